@@ -30,6 +30,12 @@ def sigmoid(z: Array) -> Array:
     return a
 
 
+def relu(z: Array) -> Array:
+    """max(z, 0). NumPy compares with a whole array of zeros faster than with one zero."""
+    a = np.zeros(z.shape, z.dtype)
+    return np.maximum(z, a, out=a)
+
+
 def softmax(z: Array) -> Array:
     """exp(z) / sum(exp(z)). Subtracting the largest z changes nothing and prevents overflow."""
     a = np.exp(z - np.maximum.reduce(z))
@@ -42,7 +48,7 @@ ACTIVATIONS = {
     for g in (
         Activation("sigmoid", sigmoid, lambda z, a: a * (ONE - a), bounds=(0, 1)),
         Activation("tanh", np.tanh, lambda z, a: ONE - a * a, bounds=(-1, 1)),
-        Activation("relu", lambda z: np.maximum(z, ZERO), lambda z, a: z > ZERO, kinked=True),
+        Activation("relu", relu, lambda z, a: z > ZERO, kinked=True),
         Activation(
             "leaky_relu",
             lambda z: np.maximum(z, LEAK * z),

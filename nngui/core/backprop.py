@@ -47,9 +47,9 @@ class Backprop:
         self.add_penalty(network.parameters, gradient)
         return delta
 
-    def objective(self, network: Network, seen: Pass, y: Array) -> float:
-        """What `backward` gives the gradient of: the mean cost, plus the penalty."""
-        costs = self.cost.each(seen.z[network.L], y, network.g[network.L])
+    def objective(self, network: Network, z: Array, y: Array) -> float:
+        """What `backward` gives the gradient of: the mean cost of z[L], plus the penalty."""
+        costs = self.cost.each(z, y, network.g[network.L])
         return float(costs.mean()) + self.penalty.total(network.parameters.weights)
 
     def output_delta(self, g: Activation, z: Array, a: Array, y: Array) -> Array:

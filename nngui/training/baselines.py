@@ -60,7 +60,7 @@ def _fit(network: Network, x: Array, y: Array, progress: Progress) -> Network:
         trial, gradient = network.with_flat(weights), Parameters.zeros(network.sizes)
         seen = forward(trial, x)
         backprop.backward(trial, seen, y, gradient)
-        return backprop.objective(trial, seen, y), gradient.flat
+        return backprop.objective(trial, seen.z[trial.L], y), gradient.flat
 
     def on_iteration(weights: Array) -> None:
         iterates.append(weights.copy())

@@ -1,5 +1,6 @@
 """How well a network does on some rows."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -20,12 +21,17 @@ class Score(NamedTuple):
 
 NO_SCORE = Score(np.nan, np.nan)
 
+Outputs = Callable[[Network, Array], Array]
+"""`output_z`, or a team's way to the same."""
+
 
 def chosen_classes(z: Array, threshold: float = 0.5) -> Array:
     """The class number for each column of the output layer's z."""
-    if len(z) > 1:
-        return z.argmax(axis=0)
-    return (z[0] > _logit(threshold)).view(np.uint8)
+    if len(z) == 1:
+        return (z[0] > _logit(threshold)).view(np.uint8)
+    # This is z.argmax(axis=0), which takes several times as long on many short columns.
+    countdown = np.arange(len(z), dtype=np.int32)[::-1, None]
+    return len(z) - 1 - np.maximum.reduce(countdown * (z == np.maximum.reduce(z)))
 
 
 def _logit(probability: float) -> float:
@@ -43,21 +49,24 @@ def r_squared(predicted: Array, actual: Array) -> float:
     )
 
 
+def score_of(z: Array, y: Array, plan: Plan) -> float:
+    """Accuracy, or R² where a linear output layer means regression."""
+    if plan.activations[-1] == "linear":
+        return r_squared(z, y)
+    actual = np.arange(len(y), dtype=y.dtype).dot(y) if len(y) > 1 else y[0]
+    return np.count_nonzero(chosen_classes(z, plan.threshold) == actual) / z.shape[1]
+
+
 def score_outputs(z: Array, y: Array, plan: Plan) -> Score:
-    """Score the output layer's z against y. A linear output layer means regression."""
-    rows, g = z.shape[1], ALL_ACTIVATIONS[plan.activations[-1]]
-    mean_cost = float(np.add.reduce(plan.cost.each(z, y, g), dtype=np.float64)) / rows
-    if g.name == "linear":
-        return Score(mean_cost, r_squared(z, y))
-    actual = y.argmax(axis=0) if len(y) > 1 else y[0]
-    return Score(mean_cost, np.count_nonzero(chosen_classes(z, plan.threshold) == actual) / rows)
+    """Score the output layer's z against y."""
+    costs = plan.cost.each(z, y, ALL_ACTIVATIONS[plan.activations[-1]])
+    return Score(float(np.add.reduce(costs, dtype=np.float64)) / len(costs), score_of(z, y, plan))
 
 
-def evaluate(network: Network, part: Part, plan: Plan) -> Score:
+def evaluate(network: Network, part: Part, plan: Plan, outputs: Outputs = output_z) -> Score:
     if not len(part):
         return NO_SCORE
-    z = output_z(network, part.x.T)
-    return score_outputs(z, np.ascontiguousarray(part.y.T), plan)
+    return score_outputs(outputs(network, part.x.T), np.ascontiguousarray(part.y.T), plan)
 
 
 def final_scores(network: Network, dataset: Dataset, plan: Plan) -> dict[str, float | None]:

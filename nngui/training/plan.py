@@ -19,6 +19,13 @@ from nngui.errors import InputError, counted
 from nngui.training.experiment import Experiment
 from nngui.training.settings import FULL_BATCH, MAX_LAYERS
 
+# Work is counted in the multiplications of a forward pass. With less than this, waking a second
+# thread takes longer than it saves.
+_THREAD_WORK = 20_000_000
+# The least that each thread's share of a batch must have, to beat NumPy's own threads.
+_SHARE_WORK = 16_000_000
+_SHARE_ROWS = 64
+
 
 class Stream(IntEnum):
     """Each use of chance has its own stream, so that none can disturb another."""
@@ -48,6 +55,13 @@ class Plan:
     @property
     def parameters(self) -> int:
         return count_parameters(self.sizes)
+
+    @property
+    def shares(self) -> int:
+        """How many threads share out a batch. A planted bug has to see the batch whole."""
+        each = self.batch_size // self.threads
+        worth_it = each >= _SHARE_ROWS and each * self.parameters > _SHARE_WORK
+        return self.threads if worth_it and self.rules is Backprop else 1
 
     def rate_at(self, epoch: int) -> float:
         return self.rate / (1 + self.decay * epoch)
@@ -91,8 +105,7 @@ def make_plan(experiment: Experiment, dataset: Dataset) -> Plan:
     rate = training.learning_rate
     if rate is None:
         rate = 0 if training.full_batch_method else OPTIMISERS[training.optimizer].rate
-    # A second thread pays only when a matrix product takes much longer than waking it.
-    large = batch_size * count_parameters(sizes) > 20_000_000
+    large = batch_size * count_parameters(sizes) > _THREAD_WORK
     plan = Plan(
         sizes,
         (*_activations(experiment.network.activation, len(sizes) - 2), output),
@@ -140,7 +153,7 @@ def _activations(names: tuple[str, ...], layers: int) -> tuple[str, ...]:
 
 def _check_memory(plan: Plan, copies: int) -> None:
     """`copies` counts the gradient, the optimiser's memory, the best weights, snapshots, checks."""
-    numbers = copies * plan.parameters + 4 * plan.batch_size * sum(plan.sizes[1:])
+    numbers = (copies + plan.shares) * plan.parameters + 4 * plan.batch_size * sum(plan.sizes[1:])
     needed, allowed = numbers * plan.dtype.itemsize, _physical_memory() / 2
     if needed > allowed:
         raise InputError(

@@ -4,11 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nngui.core.arrays import Array
-from nngui.core.network import Network
+from nngui.core.network import Network, output_z
 from nngui.data.dataset import Dataset
 from nngui.training.history import History
-from nngui.training.metrics import Score, evaluate, score_outputs
+from nngui.training.metrics import Outputs, Score, evaluate
 from nngui.training.plan import Plan
 from nngui.training.settings import TrainingSettings
 from nngui.training.state import State, Stop
@@ -37,27 +36,28 @@ class Referee:
         with np.errstate(all="ignore"):
             training = evaluate(self.network, sample, self.plan)
             state.start_cost = training.cost
-            self._record(training, evaluate(self.network, self.dataset.validation, self.plan))
+            self._record(
+                training, evaluate(self.network, self.dataset.validation, self.plan), output_z
+            )
 
-    def end_epoch(self, z: Array, y: Array) -> None:
-        """`z` holds the outputs that the epoch's batches gave, and `y` their targets."""
+    def end_epoch(self, training: Score, outputs: Outputs) -> None:
+        """`training` scores the outputs that the epoch's batches gave along the way."""
         state = self.state
-        training = score_outputs(z, np.ascontiguousarray(y), self.plan)
-        validation = evaluate(self.network, self.dataset.validation, self.plan)
+        validation = evaluate(self.network, self.dataset.validation, self.plan, outputs)
         exploded = not training.cost < 1e6 * (1 + state.start_cost) or validation.cost == np.inf
         if exploded or not self.sound():
             self.stop(Stop.DIVERGED)
             return
         state.epoch += 1
         state.finite[:] = state.weights
-        self._record(training, validation)
+        self._record(training, validation, outputs)
         self.stop_if_due()
 
     def sound(self) -> bool:
         weights = self.state.weights
         return bool(weights.dot(weights) < 1e24)
 
-    def _record(self, training: Score, validation: Score) -> None:
+    def _record(self, training: Score, validation: Score, outputs: Outputs) -> None:
         state, held_out = self.state, self.dataset.validation
         state.history.add(state.epoch, state.seconds, *training, *validation)
         state.timeline.record(state.epoch, state.weights)
@@ -69,7 +69,9 @@ class Referee:
         else:
             state.best.offer(state.weights, validation.cost, state.epoch)
             if self.settings.epochs is None and state.averaged:
-                averaged = evaluate(self.network.with_flat(state.average), held_out, self.plan)
+                averaged = evaluate(
+                    self.network.with_flat(state.average), held_out, self.plan, outputs
+                )
                 state.best.offer(state.average, averaged.cost, state.epoch, averaged=True)
 
     def stop_if_due(self) -> None:

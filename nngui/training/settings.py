@@ -160,7 +160,7 @@ class TrainingSettings(Settings):
     threads: int | None = setting(
         None,
         "Threads",
-        "Processor cores for matrix products. auto uses more than one only for large layers. The "
+        "Processor cores to train on. auto uses more than one only for large layers. The "
         "number can change the last digits of the weights.",
         type=int,
         low=1,

@@ -7,18 +7,19 @@ import numpy as np
 
 from nngui.core.arrays import Array
 from nngui.core.minimisers import minimise
-from nngui.core.network import Network, dropout_masks, forward
+from nngui.core.network import NO_DROPOUT, Network, dropout_masks
 from nngui.core.optimisers import OPTIMISERS, flush_tiny
 from nngui.core.parameters import Parameters
 from nngui.data.dataset import Dataset
 from nngui.errors import InputError
 from nngui.memory import reuse_freed_memory
 from nngui.training.experiment import GROUP_OF, Experiment
+from nngui.training.metrics import Score, score_of, score_outputs
 from nngui.training.plan import make_plan
 from nngui.training.referee import Referee
 from nngui.training.snapshot import Snapshot
 from nngui.training.state import BY_HAND, NEW_ROWS, TRAINED_ON, Change, State, Stop
-from nngui.training.threads import use_threads
+from nngui.training.team import team_for
 
 _AVERAGE_EVERY = 8
 _TIDY_EVERY = 256
@@ -37,7 +38,6 @@ class Trainer:
         plan = make_plan(experiment, dataset)
         self.state = start if isinstance(start, State) else State.new(experiment, plan, start)
         self.network = Network(Parameters(plan.sizes, self.state.weights), plan.activations)
-        self._gradient = Parameters.zeros(plan.sizes, plan.dtype)
         self._clock = perf_counter()
         self._objective = 0  # Counts the changes after which SciPy has to start afresh.
         self._rows: object = None
@@ -51,9 +51,9 @@ class Trainer:
         if self._rows is not dataset.training:
             part = self._rows = dataset.training
             self._x, self._y = (each.astype(plan.dtype, copy=False) for each in (part.x, part.y))
-        self._backprop = plan.rules(plan.cost, plan.penalty)
+        self._team = team_for(plan, self._x, self._y)
+        self._team.start()
         self._referee = Referee(self.state, self.network, dataset, plan, self._settings)
-        use_threads(plan.threads)
 
     def run(self, proceed: Callable[[], bool] = lambda: True) -> None:
         """Train until the run stops, or until `proceed` says no.
@@ -65,43 +65,43 @@ class Trainer:
             raise InputError("There are no rows to train on.", "Open some data, or paint some.")
         state, self._clock = self.state, perf_counter()
         self._referee.stop_if_due()
-        with np.errstate(all="ignore"):  # Overflow is caught as divergence.
-            if self._settings.full_batch_method:
-                self._minimise(proceed)
-            else:
-                use_threads(self.plan.threads)
-                while state.stopped is None and proceed() and state.stopped is None:
-                    self._step()
+        self._team.start()
+        try:
+            with np.errstate(all="ignore"):  # Overflow is caught as divergence.
+                if self._settings.full_batch_method:
+                    self._minimise(proceed)
+                else:
+                    while state.stopped is None and proceed() and state.stopped is None:
+                        self._step()
+        finally:
+            self._team.rest()
         self._count_time()
 
     def _step(self) -> None:
         """One batch: forward, backward, update."""
-        state, plan, network = self.state, self.plan, self.network
-        if state.position == 0:
-            state.order = state.shuffle.permutation(len(self._x))
-        rows = state.order[state.position : state.position + plan.batch_size]
-        x, y = self._x.take(rows, 0).T, self._y.take(rows, 0).T
+        state, plan, network, team = self.state, self.plan, self.network, self._team
+        first, everything = state.position, len(self._x)
+        whole = first == 0 and plan.batch_size == everything  # Then the order makes no difference.
+        if first == 0:
+            state.order = np.arange(everything) if whole else state.shuffle.permutation(everything)
+        rows = range(everything) if whole else state.order[first : first + plan.batch_size]
+        m = len(rows)
 
-        seen = forward(network, x, dropout_masks(network, plan.dropout, len(rows), state.dropout))
-        self._backprop.backward(network, seen, y, self._gradient)
+        z = team.backprop(network, rows, dropout_masks(network, plan.dropout, m, state.dropout))
         state.updates += 1
-        OPTIMISERS[self._settings.optimizer].update(
-            state.weights,
-            self._gradient.flat,
-            state.memory,
-            plan.rate_at(state.epoch),
-            state.updates,
-        )
+        rule, rate = OPTIMISERS[self._settings.optimizer], plan.rate_at(state.epoch)
+        team.update(rule, state.weights, state.memory, rate, state.updates)
 
-        state.outputs[:, state.position : state.position + len(rows)] = seen.z[network.L]
-        state.position += len(rows)
-        state.examples += len(rows)
+        state.outputs[:, first : first + m] = z
+        state.position += m
+        state.examples += m
         state.steps += 1
         if state.steps % _AVERAGE_EVERY == 0:
             self._keep_house()
-        if state.position == len(self._x):
+        if state.position == everything:
             state.position = 0
-            self._end_epoch(state.outputs, self._y.take(state.order, 0).T)
+            y = np.ascontiguousarray(self._y.take(state.order, 0).T)
+            self._end_epoch(score_outputs(state.outputs, y, plan))
 
     def _keep_house(self) -> None:
         state = self.state
@@ -114,22 +114,22 @@ class Trainer:
 
     def _minimise(self, proceed: Callable[[], bool]) -> None:
         """Let SciPy drive, counting an iteration as an epoch."""
-        state, trial, wanted, z = self.state, self.network.copy(), True, self.state.outputs
+        state, trial, wanted = self.state, self.network.copy(), True
+        z, value = state.outputs, np.nan  # At the weights tried last.
 
         def evaluate_at(weights: Array) -> tuple[float, Array]:
-            nonlocal z
+            nonlocal z, value
             trial.parameters.flat[:] = weights
-            seen = forward(trial, self._x.T)
-            self._backprop.backward(trial, seen, y, self._gradient)
-            z = seen.z[trial.L]
-            return self._backprop.objective(trial, seen, y), self._gradient.flat.copy()
+            z = self._team.backprop(trial, range(len(self._x)), NO_DROPOUT)
+            value = self._team.rules.objective(trial, z, y)
+            return value, self._team.gradient()
 
         def objective(weights: Array) -> tuple[float, Array]:
             nonlocal wanted
             wanted = proceed()
             if not wanted or state.stopped or minimising != self._objective:
                 raise _Interrupted
-            use_threads(self.plan.threads)
+            self._team.start()  # Again, now that SciPy has brought threads of its own.
             return evaluate_at(weights)
 
         def on_iteration(weights: Array) -> None:
@@ -138,7 +138,8 @@ class Trainer:
             state.weights[:] = weights
             state.steps += 1
             state.examples += len(self._x)
-            self._end_epoch(z, y)
+            cost = value - self.plan.penalty.total(trial.parameters.weights)
+            self._end_epoch(Score(cost, score_of(z, y, self.plan)))
             if state.stopped:
                 raise _Interrupted
 
@@ -150,9 +151,9 @@ class Trainer:
                 continue
             self._referee.stop(Stop.CONVERGED)
 
-    def _end_epoch(self, z: Array, y: Array) -> None:
+    def _end_epoch(self, training: Score) -> None:
         self._count_time()
-        self._referee.end_epoch(z, y)
+        self._referee.end_epoch(training, self._team.output_z)
 
     def _count_time(self) -> None:
         started, self._clock = self._clock, perf_counter()
@@ -179,6 +180,7 @@ class Trainer:
         changed = {
             n: v for n, v in experiment.differences(old).items() if GROUP_OF[n] == "training"
         }
+        self._team.rest()
         self._adopt(experiment, dataset or before)
         repainted = self.dataset.training is not before.training
         if repainted:

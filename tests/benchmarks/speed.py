@@ -1,7 +1,8 @@
 """Training speed beside scikit-learn's MLP and eager PyTorch, each at its better thread count.
 
 All three get the same float32 data, network, starting weights' scale, batch size, optimiser and
-rate. nngui's time includes making the trainer, and its cost and accuracy for every epoch.
+rate. Each one's time includes making its network, and nngui's its cost and accuracy for every
+epoch. nngui's L-BFGS is always float64, so scikit-learn's is timed in both precisions.
 """
 
 import warnings
@@ -18,7 +19,7 @@ from nngui.training.trainer import Trainer
 from nngui.workspace.setup import describe
 from tests.benchmarks.common import learnable, print_table, setup_for
 
-ROUNDS = 3
+ROUNDS = 5
 # Sizes, activation, batch size, optimiser, rate, rows, epochs.
 CASES = [
     ((2, 8, 8, 1), "tanh", 10, "sgd", 0.03, 500, 30),
@@ -26,7 +27,7 @@ CASES = [
     ((400, 25, 10), "tanh", 100, "adam", 0.001, 5000, 12),
     ((784, 30, 10), "tanh", 10, "sgd", 0.01, 5000, 3),
     ((784, 128, 10), "relu", 64, "adam", 0.001, 5000, 4),
-    ((784, 512, 256, 10), "relu", 256, "adam", 0.001, 5120, 3),
+    ((784, 512, 256, 10), "relu", 256, "adam", 0.001, 5120, 5),
     ((400, 25, 10), "tanh", 5000, "lbfgs", 0, 5000, 30),
 ]
 
@@ -60,11 +61,15 @@ def scikit_learn(x, labels, case, threads):
         return (perf_counter() - started) / peer.n_iter_, log_loss(labels, peer.predict_proba(x))
 
 
+def scikit_learn_in_float64(x, labels, case, threads):
+    return scikit_learn(x.astype(np.float64), labels, case, threads)
+
+
 def pytorch(x, labels, case, threads):
     sizes, activation, batch, optimizer, rate, rows, epochs = case
     torch.set_num_threads(threads)
     torch.manual_seed(0)
-    layers = []
+    started, layers = perf_counter(), []
     for inputs, units in pairwise(sizes):
         layers += [
             torch.nn.Linear(inputs, units),
@@ -77,7 +82,6 @@ def pytorch(x, labels, case, threads):
         cost, y = torch.nn.BCEWithLogitsLoss(), y[:, None].float()
     kind = torch.optim.Adam if optimizer == "adam" else torch.optim.SGD
     update = kind(model.parameters(), rate, fused=True)
-    started = perf_counter()
     for _ in range(epochs):
         for chosen in torch.randperm(rows).split(batch):
             update.zero_grad()
@@ -92,7 +96,8 @@ def main():
         sizes, activation, batch, optimizer, _, rows, _ = case
         x, labels = learnable(rows, sizes[0], max(2, sizes[-1]))
         # PyTorch's L-BFGS is another algorithm, so only scikit-learn is compared on that.
-        results = {each: [] for each in (ours, scikit_learn, pytorch)[: 2 + (optimizer != "lbfgs")]}
+        third = scikit_learn_in_float64 if optimizer == "lbfgs" else pytorch
+        results = {each: [] for each in (ours, scikit_learn, third)}
         for _ in range(ROUNDS):
             for contestant, found in results.items():
                 found += [contestant(x, labels, case, threads) for threads in (1, 2)]
@@ -116,3 +121,4 @@ def main():
         "Lead",
     ]
     print_table(header, table)
+    print("\nFor L-BFGS, the third figure is scikit-learn in float64.")

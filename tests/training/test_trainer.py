@@ -2,11 +2,15 @@ from copy import deepcopy
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
 from nngui.checking.case import Case
 from nngui.errors import InputError
 from nngui.training.checks import check_snapshot
 from nngui.training.history import History
+from nngui.training.metrics import chosen_classes
 from nngui.training.trainer import Trainer
 from nngui.workspace.setup import Setup
 from tests.helpers import plain_cost_and_gradient, trained
@@ -114,3 +118,8 @@ def test_history_thins_itself_and_keeps_both_ends():
         assert (epochs[0], epochs[-1]) == (0, epoch)
         assert len(epochs) <= 17
         assert (np.diff(epochs) > 0).all()
+
+
+@given(arrays(np.float32, (4, 6), elements=st.sampled_from([-np.inf, -1, 0, 2, np.inf])))
+def test_the_chosen_class_is_the_first_of_the_largest(z):
+    assert np.array_equal(chosen_classes(z), z.argmax(axis=0))
