@@ -244,7 +244,9 @@ def _schema_of(table: Table, encoding: Encoding, match: Match) -> Schema:
         for name, each in fields.items()
     }
     profiles = [
-        replace(each, missing_code=fields[each.name].missing_code) if each.name in fields else each
+        replace(each, missing_code=field.missing_code, unit=field.unit)
+        if (field := fields.get(each.name))
+        else each
         for each in profile_columns(table, kinds, find_codes=False)
     ]
     return Schema(

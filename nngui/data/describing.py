@@ -52,7 +52,7 @@ def column_summary(profile: Profile) -> str:
         return ""
     if profile.kind == "number":
         known = profile.known
-        return f"{known.min():.6g} to {known.max():.6g}"
+        return f"{known.min():.6g} to {known.max():.6g} {profile.unit}".strip()
     if profile.kind == "category":
         return listed([name[:20] for name in profile.column.labels.names], 3)
     present = np.delete(np.arange(len(profile.column)), profile.absent)

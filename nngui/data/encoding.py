@@ -18,6 +18,7 @@ from nngui.data.kinds import without_code
 from nngui.data.layout import Expected
 from nngui.data.limits import check_shape
 from nngui.data.table import Picture, Table
+from nngui.data.units import without_unit
 from nngui.errors import Progress, unwatched
 
 
@@ -33,6 +34,8 @@ class Field:
     """What its units get where a row has no value: the median, or each level's share."""
     missing_code: float | None = None
     date_order: str = "month-first"
+    unit: str = ""
+    """What may follow a number, such as kg."""
 
     @property
     def units(self) -> list[str]:
@@ -41,7 +44,7 @@ class Field:
     def read(self, column: Column) -> Array:
         """Each row's number or NaN, or else the position of its level or -1."""
         if self.kind == "number":
-            return without_code(column.numbers, self.missing_code)
+            return without_code(without_unit(column, self.unit).numbers, self.missing_code)
         if self.kind == "category":
             return column.labels.among(self.levels)
         return dates.date_part(dates.read_dates(column, self.date_order), self.kind)

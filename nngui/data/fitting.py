@@ -44,7 +44,7 @@ def fit_encoding(table: Table, schema: Schema, rows: Array, settings: DataSettin
         high = max(float(np.fmax.reduce(each.numbers[rows])) for each in schema.inputs)
         offset[:], scale[:] = low, (high - low) or 1
 
-    targets = tuple(Field(each.name, missing_code=each.missing_code) for each in schema.targets)
+    targets = tuple(map(_number_field, schema.targets))
     classes: tuple[str, ...] = ()
     if schema.task == "classification":
         label = schema.targets[0]
@@ -80,10 +80,14 @@ def fit_encoding(table: Table, schema: Schema, rows: Array, settings: DataSettin
     )
 
 
+def _number_field(profile: Profile) -> Field:
+    return Field(profile.name, missing_code=profile.missing_code, unit=profile.unit)
+
+
 def _fields(profile: Profile, rows: Array, date_order: str | None) -> list[Field]:
     column = profile.column
     if profile.kind == "number":
-        return [Field(column.name, missing_code=profile.missing_code)]
+        return [_number_field(profile)]
     if profile.kind == "date":
         order = date_order or _only_order(profile)
         hours = dates.date_part(dates.read_dates(column, order), "hour")

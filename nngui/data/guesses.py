@@ -7,8 +7,9 @@ from math import isqrt
 import numpy as np
 
 from nngui.data.cells import words
-from nngui.data.kinds import Profile, spread_rows
+from nngui.data.kinds import Profile, spread_rows, units_of
 from nngui.data.table import Picture, Table
+from nngui.errors import listed
 
 # Names that mark a target, from the surest down.
 _TARGET_NAMES = [
@@ -34,6 +35,8 @@ def named_like_identifier(name: str) -> bool:
 def identifier_reason(profile: Profile, table: Table) -> str | None:
     """Why a column only tells rows apart, if it does."""
     if profile.kind == "text":
+        if 1 < len(units := units_of(profile.column)) < 5:
+            return f"numbers in more than one unit: {listed(units)}"
         return "free text or identifiers: most rows differ"
     first = profile.column is table.columns[0]
     named_so = named_like_identifier(profile.name)
@@ -131,7 +134,7 @@ def guess_picture(table: Table, pixels: Sequence[Profile]) -> Picture | None:
     if side < 8 or side * side != len(pixels) or any(each.kind != "number" for each in pixels):
         return None
     rows = spread_rows(len(table), 300)
-    values = np.nan_to_num(np.array([each.column.numbers[rows] for each in pixels], np.float64))
+    values = np.nan_to_num(np.array([each.bare.numbers[rows] for each in pixels], np.float64))
     ranges = np.ptp(values, axis=1)
     if not 0 < 0.5 * ranges.max() <= np.quantile(ranges, 0.75):
         return None

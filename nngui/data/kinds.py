@@ -1,7 +1,7 @@
 """What kind of thing each column holds: numbers, categories, dates or free text."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from weakref import WeakKeyDictionary
 
@@ -10,6 +10,7 @@ import numpy as np
 from nngui.data import cells, dates
 from nngui.data.column import Array, Column
 from nngui.data.table import Table
+from nngui.data.units import units_among, without_unit
 
 KINDS = ("number", "category", "text", "date")
 SAMPLE = 2000
@@ -23,13 +24,21 @@ def spread_rows(count: int, most: int = SAMPLE) -> Array:
     return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
 
 
+def _some_texts(column: Column) -> list[str]:
+    written = (column.text(row).strip() for row in spread_rows(len(column)))
+    return [text for text in written if not cells.is_missing(text)]
+
+
+def units_of(column: Column) -> list[str]:
+    return units_among(_some_texts(column)) if column.texts else []
+
+
 def guess_kind(column: Column) -> str:
     if column.declared:
         return column.declared
     if column.codes is None:
         return "date" if dates.are_numbered_dates(column) else "number"
-    written = [column.text(row).strip() for row in spread_rows(len(column))]
-    known = [text for text in written if not cells.is_missing(text)]
+    known = _some_texts(column)
     distinct = set(known)
     numbers = {text for text in distinct if cells.is_number(text)}
     if sum(map(dates.looks_like_date, known[:200])) > 0.8 * len(known[:200]):
@@ -44,6 +53,8 @@ def guess_kind(column: Column) -> str:
     if words <= allowed or refrain:
         return "number"
     unique = len(distinct) / len(known)
+    if (len(distinct) > 12 or unique > 0.9) and len(units_among(known)) == 1:
+        return "number"
     if (unique > 0.9 and len(known) >= 8) or (unique > 0.5 and len(distinct) > 30):
         return "text"
     return "category"
@@ -57,14 +68,20 @@ class Profile:
     kind: str
     missing_code: float | None = None
     """A number that stands for "not measured", such as -999."""
+    unit: str = ""
+    """What follows each number, such as kg."""
 
     @property
     def name(self) -> str:
         return self.column.name
 
+    @cached_property
+    def bare(self) -> Column:
+        return without_unit(self.column, self.unit)
+
     @property
     def numbers(self) -> Array:
-        return without_code(self.column.numbers, self.missing_code)
+        return without_code(self.bare.numbers, self.missing_code)
 
     @cached_property
     def absent(self) -> Array:
@@ -143,17 +160,23 @@ def profile_columns(table: Table, kinds: dict[str, str], find_codes: bool) -> li
     for column in table.columns:
         if column not in _guessed:
             _guessed[column] = guess_kind(column)
-    chosen = [(column, kinds.get(column.name, _guessed[column])) for column in table.columns]
+    profiles = [_profile(each, kinds.get(each.name, _guessed[each])) for each in table.columns]
     suspects = [
-        _suspect_code(column) if find_codes and kind == "number" else None
-        for column, kind in chosen
+        _suspect_code(each.bare) if find_codes and each.kind == "number" else None
+        for each in profiles
     ]
     # A row of nines is a code by itself. Another round number must turn up in several columns.
-    codes = [
-        code if code and (re.fullmatch(r"-9+\.0", str(code)) or suspects.count(code) > 2) else None
-        for code in suspects
+    return [
+        replace(each, missing_code=code)
+        if code and (re.fullmatch(r"-9+\.0", str(code)) or suspects.count(code) > 2)
+        else each
+        for each, code in zip(profiles, suspects, strict=True)
     ]
-    return [Profile(column, kind, code) for (column, kind), code in zip(chosen, codes, strict=True)]
+
+
+def _profile(column: Column, kind: str) -> Profile:
+    units = units_of(column) if kind == "number" else []
+    return Profile(column, kind, unit=units[0] if len(units) == 1 else "")
 
 
 def _suspect_code(column: Column) -> float | None:

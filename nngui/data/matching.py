@@ -12,6 +12,7 @@ from nngui.data.notes import stray_note
 from nngui.data.schema import find_schema
 from nngui.data.settings import DataSettings
 from nngui.data.table import Table
+from nngui.data.units import without_unit
 from nngui.errors import InputError, MismatchError, counted, listed
 
 
@@ -94,7 +95,7 @@ def surprises(table: Table, encoding: Encoding) -> list[str]:
     for field in encoding.inputs:
         column = table[field.column]
         if field.kind == "number":
-            notes += stray_note(table, column)
+            notes += stray_note(table, without_unit(column, field.unit))
         elif field.kind == "category":
             labels = column.labels
             rows = np.flatnonzero((field.read(column) < 0) & (labels.index >= 0))

@@ -28,7 +28,7 @@ def column_notes(table: Table, schema: Schema) -> Iterator[str]:
     used = [each for each in schema.profiles if schema.role(each) != "ignored"]
     for each in used:
         if each.kind == "number":
-            yield from stray_note(table, each.column)
+            yield from stray_note(table, each.bare)
         elif each.kind != "date":
             labels = each.column.labels
             if merged := [f"“{old}” as “{new}”" for old, new in labels.respelled.items()]:

@@ -125,7 +125,7 @@ def pack_decisions(dataset: Dataset, arrays: Arrays) -> Json:
     """All that was guessed or drawn, so that no later version's guesses can change the data."""
     schema, split = dataset.schema, dataset.split
     return {
-        "kinds": [(each.kind, each.missing_code) for each in schema.profiles],
+        "kinds": [(each.kind, each.missing_code, each.unit) for each in schema.profiles],
         "targets": [each.name for each in schema.targets],
         "ignored": schema.ignored,
         "identifiers": schema.identifiers,

@@ -139,3 +139,9 @@ def test_the_manuals_lines_load_the_weights_into_pytorch(tmp_path, monkeypatch):
     exec(lines, scope := {"x": raw_rows(trainer)})
     expected = trainer.snapshot().model().apply(trainer.dataset.table).probabilities
     assert torch.allclose(scope["outputs"].double(), torch.tensor(expected), atol=1e-5)
+
+
+def test_the_standalone_script_knows_the_units(cli, capsys, write, tmp_path):
+    data = write(FRAME.assign(size=[f"{i / 2} days" for i in range(60)]).to_csv(index=False))
+    new = write(FRAME[:4].assign(size=["1 day", "7days", "7", "7 h"]).to_csv(index=False), "n.csv")
+    pd.testing.assert_frame_equal(*script_and_app(cli, capsys, tmp_path, data, new))
