@@ -51,13 +51,15 @@ class Drawing:
         if not self.points and not self.erased:
             return under
         table, encoding = under.table, under.encoding
+        if len(self.erased) == len(table):
+            table = replace(table, name="canvas")
         parts = np.full(len(table), -1)
         for part, which in zip(
             (under.training, under.validation, under.test),
             (TRAINING, VALIDATION, TEST),
             strict=True,
         ):
-            parts[part.rows if part.table is table else []] = which
+            parts[part.rows if part.table is under.table else []] = which
         parts[list(self.erased)] = -1
         kept = np.flatnonzero(parts >= 0)
         # A painted point keeps its part whatever is erased, since that follows from where it is.

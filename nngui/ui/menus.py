@@ -18,7 +18,7 @@ from nngui.ui.documents import BLANK
 from nngui.ui.notation import notation, set_theta
 from nngui.ui.preferences import preferences, recent_files
 from nngui.ui.projector import zoom
-from nngui.ui.recovery import when
+from nngui.ui.recovery import title_of
 from nngui.ui.theme import theme
 from nngui.workspace.lessons import read_lesson, shipped_lessons
 
@@ -62,8 +62,7 @@ def _file(menu: QMenu, window: "MainWindow") -> None:
         menu,
         "Re&cover",
         lambda: [
-            (f"Work from {when(path)}", partial(recovery.restore, path))
-            for path in recovery.abandoned()
+            (title_of(path), partial(recovery.restore, path)) for path in recovery.abandoned()
         ],
     )
     menu.addAction(action(menu, "Paste a &table", documents.paste, "Ctrl+V", name="paste"))
@@ -176,7 +175,7 @@ def _view(menu: QMenu, window: "MainWindow") -> None:
         ("&Actual size", None, "Ctrl+0"),
     ):
         menu.addAction(action(menu, text, partial(zoom, by), keys))
-    menu.addAction(window.projector.full_screen)
+    menu.addActions([window.projector.sidebar, window.projector.full_screen])
     menu.addAction(action(menu, "&Reset the layout", pages.reset_layout))
 
 

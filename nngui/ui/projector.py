@@ -30,6 +30,9 @@ class Projector(QObject):
         self._window = window
         self.active = False
         self.full_screen = action(self, "&Full screen", self.toggle, "F11", name="full_screen")
+        self.sidebar = action(self, "&Sidebar", self._show_sidebar, "Ctrl+B", name="sidebar")
+        self.sidebar.setCheckable(True)
+        self.sidebar.setChecked(True)
         self.next = action(self, "&Next step or page", lambda: self._turn(1), "PgDown", name="next")
         self.back = action(
             self, "&Previous step or page", lambda: self._turn(-1), "PgUp", name="back"
@@ -53,13 +56,18 @@ class Projector(QObject):
         window.pages.restore()
         if self.active and panel:
             window.pages.maximise(panel)
-        for widget in (window.sidebar, window.menuBar(), window.pages.tabBar()):
+        for widget in (window.menuBar(), window.pages.tabBar()):
             widget.setVisible(not self.active)
+        self.sidebar.setChecked(not self.active)
+        self._show_sidebar()
         for each in self._while_active:
             each.setEnabled(self.active)
         state, full = window.windowState(), Qt.WindowState.WindowFullScreen
         window.setWindowState(state | full if self.active else state & ~full)
         window.session.said.emit("Esc leaves full screen." if self.active else "")
+
+    def _show_sidebar(self) -> None:
+        self._window.sidebar.setVisible(self.sidebar.isChecked())
 
     def _turn(self, by: int) -> None:
         """Through the steps of backprop if they are in view, and then through the lesson."""

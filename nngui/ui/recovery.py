@@ -18,7 +18,7 @@ from nngui.ui.jobs import Job
 from nngui.ui.preferences import preferences
 from nngui.ui.problems import Problem
 from nngui.ui.session import Session
-from nngui.workspace.archive import load_experiment, save_experiment
+from nngui.workspace.archive import data_name, load_experiment, save_experiment
 from nngui.workspace.runs import Run
 
 _SECONDS = 5
@@ -33,8 +33,11 @@ def _lock(path: Path) -> QLockFile | None:
     return lock if lock.tryLock(0) else None
 
 
-def when(path: Path) -> str:
-    return f"{datetime.fromtimestamp(path.stat().st_mtime):%d %b, %H:%M:%S}".lstrip("0")
+def title_of(path: Path) -> str:
+    when = f"{datetime.fromtimestamp(path.stat().st_mtime):%d %b, %H:%M:%S}".lstrip("0")
+    with suppress(InputError):  # Restoring it will say what is wrong.
+        return f"Work on {data_name(path)} from {when}"
+    return f"Work from {when}"
 
 
 class Recovery(QObject):
@@ -71,7 +74,7 @@ class Recovery(QObject):
                 "Restore it": partial(self.restore, files[0]),
                 "Set it aside": partial(self._set_aside, files[0]),
             }
-            text = f"Work from {when(files[0])} was not saved."
+            text = f"{title_of(files[0])} was not saved."
             self._session.problem_changed.emit(
                 Problem(text, "It stays under File ▸ Recover.", offers, "notice")
             )

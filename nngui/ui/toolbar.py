@@ -16,6 +16,7 @@ from nngui.workspace.setup import Setup
 
 UNLIMITED = 100
 _WATCHABLE = 70  # About 1,600 steps a second.
+_ROOMY = 1180
 
 
 def steps_per_second(position: int) -> float:
@@ -94,7 +95,8 @@ class Toolbar(QToolBar):
             self.gradient_check,
         )
         places = {each: self.addWidget(each) for each in widgets}
-        self._captions = [places[each] for each in (speed, self._pace, rewind)]
+        self._captions = {places[speed]: 880, places[rewind]: 880, places[self._pace]: _ROOMY}
+        """Each with the width of toolbar that it needs."""
         self._buttons += [resetter, self._add_button(self.export)]
 
         session.ticked.connect(self._refresh)
@@ -144,9 +146,9 @@ class Toolbar(QToolBar):
 
     def _fit(self) -> None:
         """Where it is narrow, or zoomed, captions give way so that no control has to."""
-        roomy, style = self.width() >= theme.px(1180), Qt.ToolButtonStyle
-        for each in self._captions:
-            each.setVisible(roomy)
+        roomy, style = self.width() >= theme.px(_ROOMY), Qt.ToolButtonStyle
+        for each, width in self._captions.items():
+            each.setVisible(self.width() >= theme.px(width))
         for widget in self._buttons:
             widget.setToolButtonStyle(
                 style.ToolButtonTextBesideIcon if roomy else style.ToolButtonIconOnly

@@ -120,6 +120,14 @@ def load_experiment(path: Path) -> list[Run]:
         return runs
 
 
+def data_name(path: Path) -> str:
+    """The name of the current run's data, without reading the data itself."""
+    with reading(path.name, "an experiment"), np.load(path) as arrays:
+        manifest = json.loads(arrays[MANIFEST].tobytes())
+        dataset = manifest["datasets"][manifest["runs"][0]["dataset"]]
+        return str(manifest["tables"][dataset["table"]]["name"])
+
+
 def _dataset(
     packed: Json, arrays: Arrays, tables: list[Table], experiment: Experiment, opened: bool
 ) -> tuple[Dataset, Table | None]:

@@ -32,7 +32,7 @@ def three_runs(user):
 def test_runs_are_listed_with_what_differs_and_overlaid(user):
     three_runs(user)
     cells = user.pages.runs.grid.cells
-    assert [each.name for each in cells.headings][2:-3] == ["hidden layers"]
+    assert [each.name for each in cells.headings][2:-3] == ["hidden\nlayers"]
     assert [cells.index(row, 2).data() for row in range(3)] == ["4", "3", "2"]
     for against in ("Epoch", "Seconds"):
         user.click(against)
@@ -156,6 +156,7 @@ app.exec()
 def test_work_is_offered_back_after_a_crash(user, tmp_path):
     subprocess.run([sys.executable, "-c", CRASH, tmp_path / "config"], timeout=60)
     user.window.recovery.offer()
+    assert user.problem.startswith("Work on spiral from ")
     user.click("Restore it")
     user.settle()
     assert (user.snapshot.plan.sizes, user.snapshot.steps > 0) == ((2, 5, 1), True)

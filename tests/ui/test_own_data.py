@@ -21,7 +21,8 @@ def paste(user, text=TABLE):
 
 
 def from_column_menu(user, column, caption):
-    user.pages.data.header.sectionClicked.emit(column)
+    header = user.pages.data.header
+    header.sectionClicked.emit(header.profiles.index(header.schema.profiles[column]))
     next(each for each in user.pages.data.column_menu.actions() if each.text() == caption).trigger()
     user.pages.data.column_menu.hide()
     user.settle()
@@ -119,3 +120,16 @@ def test_a_test_file_joins_a_trained_run(user):
     assert np.array_equal(user.weights, learned)
     assert "150 test rows from iris.csv" in results.subtitle.full_text
     assert user.count(results.numbers.residuals, "accent", 60) > 1000
+
+
+def test_the_data_tab_puts_the_target_first_with_its_image(user):
+    user.open("digits")
+    user.pages.reveal(user.pages.data)
+    first = user.pages.data.grid.cells.headings[0]
+    assert (first.name, first.text(1), first.picture(1).width()) == ("digit", "1", 8)
+
+
+def test_a_blank_canvas_goes_by_its_own_name(user):
+    user.window.documents.open_sample("blank canvas")
+    user.settle()
+    assert user.window.windowTitle().startswith("canvas")

@@ -247,3 +247,11 @@ def test_a_worker_that_cannot_even_rest_waits_for_the_next_command(user, monkeyp
     assert "ZeroDivisionError" in user.problem
     user.train(epochs=1)
     assert user.snapshot.epoch == 1
+
+
+def test_the_sidebar_can_be_hidden_and_called_up_in_full_screen(user):
+    shown = []
+    for name in ("sidebar", "sidebar", "full_screen", "sidebar", "full_screen"):
+        user.trigger(name)
+        shown.append(user.window.sidebar.isVisible())
+    assert shown == [False, True, False, True, True]

@@ -1,5 +1,7 @@
 """The Data tab's header: a card for each column, with its role, kind, gaps and histogram."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHeaderView, QWidget
@@ -15,6 +17,8 @@ ROLE_COLOURS = {"input": "text", "target": "accent", "ignored": "faint"}
 
 class ColumnHeader(QHeaderView):
     schema: Schema | None = None
+    profiles: Sequence[Profile] = ()
+    """In the order shown."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(Qt.Orientation.Horizontal, parent)
@@ -26,9 +30,9 @@ class ColumnHeader(QHeaderView):
         return QSize(100, theme.px(122))
 
     def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
-        if self.schema is None or section >= len(self.schema.profiles):
+        if self.schema is None or section >= len(self.profiles):
             return
-        profile = self.schema.profiles[section]
+        profile = self.profiles[section]
         role, line = self.schema.role(profile), theme.px(17)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -1,10 +1,14 @@
 """The table as it was read, and the place to correct that reading."""
 
+from dataclasses import replace
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu, QScrollArea
 
+from nngui.data.dataset import Dataset
 from nngui.data.describing import shape_summary, split_summary
 from nngui.data.formats.source import Source
 from nngui.data.kinds import KINDS
@@ -20,6 +24,7 @@ from nngui.ui.theme import GAP, theme
 from nngui.ui.widgets.banner import Banner
 from nngui.ui.widgets.basics import Text, boxed, column, row
 from nngui.ui.widgets.fields import Field
+from nngui.ui.widgets.pictures import ink
 from nngui.ui.widgets.tables import Grid, Heading
 from nngui.workspace.columns import with_kind, with_role
 
@@ -79,20 +84,32 @@ class DataPanel(Panel):
         self._notes_area.setFixedHeight(
             min(theme.px(92), max(0, self.notes.heightForWidth(self.width() - 5 * GAP)))
         )
-        self.header.schema = schema
+        self._show_table(dataset)
+
+    def _show_table(self, dataset: Dataset) -> None:
+        """The targets come first, or a wide table would hide them. Images stand beside theirs."""
+        table, schema = dataset.table, dataset.schema
+        profiles = sorted(schema.profiles, key=lambda each: each not in schema.targets)
+        self.header.schema, self.header.profiles = schema, profiles
         self.header.setDefaultSectionSize(theme.px(136))
         headings = [
             Heading(
                 each.name, each.column.text, each.kind == "number", ROLE_COLOURS[schema.role(each)]
             )
-            for each in schema.profiles
+            for each in profiles
         ]
+        pixels = [each.bare.numbers for each in schema.inputs] if schema.picture else []
+        if (shape := schema.picture) and len(pixels) == shape.height * shape.width:
+
+            def picture(row: int) -> QImage:
+                return ink(shape.fold(np.nan_to_num([float(each[row]) for each in pixels])))
+
+            headings[0] = replace(headings[0], picture=picture)
         self.grid.present(headings, len(table), table.line)
 
     def _pop_up(self, section: int) -> None:
         setup, menu = self.session.setup, self.column_menu
-        schema = setup.dataset.schema
-        profile = schema.profiles[section]
+        schema, profile = setup.dataset.schema, self.header.profiles[section]
 
         def offer(text: str, changes: Changes, chosen: bool) -> None:
             menu.addAction(entry := action(menu, text, partial(self.session.edit, **changes)))

@@ -72,11 +72,12 @@ class Panel(QFrame):
             slow = self.runs_the_network and frame.snapshot.plan.parameters > 20_000
             self.frame, self._due = frame, now + (0.15 if slow else self.interval)
             self.draw(frame, before)
+            if not before or before.setup is not frame.setup:  # The controls may have changed.
+                self.fit_header()
 
     def redraw(self) -> None:
         self.frame = None
         self.refresh()
-        self.fit_header()
         self.update()
 
     def say(

@@ -68,7 +68,7 @@ class RunsPanel(Panel):
             gap=GAP // 2,
         )
         self.arrange(
-            row((table, 4), (column((self.plot, 1), self._legend, gap=2), 2), gap=2 * GAP),
+            row((table, 5), (column((self.plot, 1), self._legend, gap=2), 2), gap=2 * GAP),
             self.against,
             self.scale,
         )
@@ -119,14 +119,15 @@ class RunsPanel(Panel):
                 value = snapshot.plan.decided().get(key, snapshot.experiment[key])
                 return self.session.show_setting(key, value) or "–"
 
-            return about(SPECS[key].label.lower(), text, False)
+            return about(SPECS[key].label.lower().replace(" ", "\n", 1), text, False)
 
         several_tables = len({each.dataset.table.name for _, each in listed}) > 1
+        differing = differing_settings([each.experiment for _, each in listed])
         headings = [
             Heading("run", name, False, lambda row: theme.series(listed[row][0] - 1)),
             about("validation", score),
             *[about("data", lambda each: each.dataset.table.name, False)] * several_tables,
-            *map(setting, differing_settings([each.experiment for _, each in listed])),
+            *(setting(key) for key in differing if key != "epochs"),  # Those done are shown.
             about("time", lambda each: duration(each.seconds)),
             about("epochs", lambda each: f"{each.epoch:,}"),
             about("training", lambda each: score_text(each.latest[0].score, each.dataset)),
@@ -143,14 +144,10 @@ class RunsPanel(Panel):
         self.pin.setText("Unpin" if runs and all(run.pinned for run in runs) else "Pin")
         self.restore.setEnabled(len(runs) == 1 and runs[0].number != current)
         self.delete.setEnabled(any(not run.pinned and run.number != current for run in runs))
-        selected = self._selected()
-        self._plot(
-            (
-                selected
-                if len(selected) > 1
-                else selected + [each for each in self.listed if each not in selected]
-            )[:_MOST_CURVES]
-        )
+        shown = self._selected()
+        if len(shown) < 2:
+            shown += [each for each in self.listed if each not in shown]
+        self._plot(shown[:_MOST_CURVES])
 
     def _plot(self, shown: list[tuple[int, Snapshot]]) -> None:
         if not shown:

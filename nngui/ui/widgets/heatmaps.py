@@ -44,6 +44,17 @@ Cell = tuple[int, int, int]
 """Which matrix, which row, and which column. The bias is the column -1."""
 
 
+def _extent(rows: int, columns: int) -> tuple[float, float]:
+    """A matrix's height and width, in cells. A small one has square cells.
+
+    A large one is squeezed, or it would crowd out the rest, and widened if it is a mere sliver.
+    """
+    height, width = (min(n, 16 * (n / 16) ** 0.3) for n in (rows, columns))
+    if max(rows, columns) <= 16:
+        return height, width
+    return max(height, min(4 * rows, width / 6)), max(width, min(3 * columns, 0.8 * height))
+
+
 class Heatmaps(Canvas):
     clicked = Signal(int, int, int)
 
@@ -147,10 +158,7 @@ class Heatmaps(Canvas):
         gap, title, apart = theme.px(10), theme.px(18), theme.px(3)
         count = len(self.matrices)
         lines = [range(start, min(start + per_row, count)) for start in range(0, count, per_row)]
-        # A small matrix has square cells. A large one is squeezed, or it would crowd out the rest.
-        extents = [
-            [min(n, 16 * (n / 16) ** 0.3) for n in each.values.shape] for each in self.matrices
-        ]
+        extents = [_extent(*each.values.shape) for each in self.matrices]
         spans = [
             max(2.5, w + (each.bias is not None))
             for (_, w), each in zip(extents, self.matrices, strict=True)

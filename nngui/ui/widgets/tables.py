@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from nngui.core.arrays import Array
@@ -15,6 +16,7 @@ from nngui.ui.widgets.canvas import LEFT, RIGHT
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
+_PICTURE = 32
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class Heading:
     """The text for a row."""
     numeric: bool = True
     colour: str | Callable[[int], str] = "text"
+    picture: Callable[[int], QImage] | None = None
+    """To stand beside the text."""
 
 
 class Cells(QAbstractTableModel):
@@ -43,6 +47,11 @@ class Cells(QAbstractTableModel):
             return heading.text(index.row())[:200]
         if role == _Role.TextAlignmentRole:
             return RIGHT if heading.numeric else LEFT
+        if role == _Role.DecorationRole and heading.picture:
+            side = theme.px(_PICTURE)
+            return heading.picture(index.row()).scaled(
+                side, side, Qt.AspectRatioMode.KeepAspectRatio
+            )
         if role == _Role.ForegroundRole:
             colour = heading.colour
             return theme.colour(colour if isinstance(colour, str) else colour(index.row()))
@@ -63,7 +72,7 @@ class Cells(QAbstractTableModel):
 class Grid(QTableView):
     def __init__(self, stretch: bool = False) -> None:
         super().__init__()
-        self.cells = Cells()
+        self.cells, self._stretch = Cells(), stretch
         self.setModel(self.cells)
         self.setShowGrid(False)
         self.setWordWrap(False)
@@ -90,8 +99,11 @@ class Grid(QTableView):
         cells.headings, cells.length, cells.label = headings, length, label
         if not same:
             cells.endResetModel()
+        if self._stretch:  # Too narrow a table scrolls, rather than cutting its numbers short.
+            self.horizontalHeader().setMinimumSectionSize(theme.px(84))
         self.verticalHeader().setVisible(label is not None)
-        self.verticalHeader().setDefaultSectionSize(theme.px(22))
+        tall = any(each.picture for each in headings)
+        self.verticalHeader().setDefaultSectionSize(theme.px(_PICTURE + 4 if tall else 22))
         for part in (self, self.verticalHeader(), self.horizontalHeader()):
             part.viewport().update()
 
