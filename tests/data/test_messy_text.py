@@ -249,3 +249,24 @@ def test_a_header_may_leave_the_leading_label_unnamed():
 
 def test_a_long_file_that_breaks_off_in_its_last_row_is_noted():
     assert "Row 1202 has too few cells" in table_from(written(ROWS * 30) + "1.5,2").notes[0]
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_ALL, csv.QUOTE_MINIMAL])
+def test_single_quotes_read_as_double_ones(quoting):
+    rows = [[*row[:3], row[3].replace(" ", ", "), row[4]] for row in ROWS]
+    single, double = (
+        read_table(Source("t.csv", written(rows, quotechar=quote, quoting=quoting).encode()))
+        for quote in "'\""
+    )
+    assert single.names == double.names == tuple(HEADER)
+    assert [each.text(2) for each in single.columns] == [each.text(2) for each in double.columns]
+
+
+def test_apostrophes_in_names_are_no_quotes():
+    table = read_table(Source("t.csv", b"town,n\n's-Hertogenbosch,1\nL'Aquila,2\n't Zand,3\n"))
+    assert table["town"].texts == ("'s-Hertogenbosch", "L'Aquila", "'t Zand")
+
+
+def test_libsvm_is_refused_by_name():
+    with pytest.raises(InputError, match="LIBSVM"):
+        read_table(Source("t", b"+1 1:0.7 2:1 3:1 5:-0.3\n-1 1:0.5 2:-1 4:3e-2\n+1 2:0.1\n"))

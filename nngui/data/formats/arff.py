@@ -1,5 +1,6 @@
 """Weka's ARFF: declarations, and then comma-separated or sparse rows."""
 
+import io
 import re
 from dataclasses import replace
 
@@ -53,7 +54,8 @@ def read(request: Request) -> Table:
         _cells(each[2].strip("{} "))[0] if each[2].startswith("{") else "0" for each in declared
     ]
 
-    rows = [",".join(_as_csv(each[1]) for each in declared)]
+    rows = io.BytesIO()
+    rows.write(",".join(_as_csv(each[1]) for each in declared).encode())
     for number in numbers:
         line = lines[number]
         if line.startswith("{"):
@@ -69,9 +71,9 @@ def read(request: Request) -> Table:
             raise InputError(
                 f"Row {number} of {name} has {len(cells)} values for {len(declared)} attributes."
             )
-        rows.append(",".join(cells))
+        rows.write(("\n" + ",".join(cells)).encode())
 
-    plain = Source(name, "\n".join(rows).encode())
+    plain = Source(name, rows.getvalue())
     table = text.read(replace(request, source=plain, settings=ReadSettings("comma", 1, "point")))
     columns = tuple(
         replace(column, declared="category" if each[2].startswith("{") else None)

@@ -38,6 +38,7 @@ def runs_over(name: str, line: int) -> InputError:
 class BulkReader:
     name: str
     separator: str
+    quote: str
     decimal: str
     width: int
     as_text: Mapping[int, str]
@@ -49,7 +50,7 @@ class BulkReader:
         pieces: list[list[Piece]] = [[] for _ in range(self.width)]
         rows = 0
         pending: deque[Future[list[Piece]]] = deque()
-        blocks = _blocks(stream, min(4_000_000 + 8000 * self.width, 20_000_000))
+        blocks = _blocks(stream, min(4_000_000 + 8000 * self.width, 20_000_000), self.quote)
         with ThreadPoolExecutor(WORKERS) as pool:
             while (block := next(blocks, None)) or pending:
                 if block:
@@ -86,6 +87,7 @@ class BulkReader:
         frame = pd.read_csv(
             io.BytesIO(f"{mark.join('0' * self.width)}\n{block}".encode()),
             sep=r"\s+" if separator == "spaces" else mark,
+            quotechar=self.quote,
             header=None,
             dtype=dict(self.as_text) or None,
             decimal="," if self.decimal == "comma" else ".",
@@ -132,14 +134,16 @@ class BulkReader:
         return Column("", values, codes, tuple(map(str, distinct)), self.decimal)
 
 
-def _blocks(stream: IO[str], size: int) -> Iterator[str]:
+def _blocks(stream: IO[str], size: int, quote: str) -> Iterator[str]:
     """Whole rows. An odd number of quotation marks means that a cell goes on in the next line."""
     while block := stream.read(size):
         lines = [block, stream.readline()]
-        quotes = block.count('"') + lines[1].count('"') if '"' in block or '"' in lines[1] else 0
+        quotes = (
+            block.count(quote) + lines[1].count(quote) if quote in block or quote in lines[1] else 0
+        )
         while quotes % 2 and lines[-1] and len(lines) < 10_000:
             lines.append(stream.readline())
-            quotes += lines[-1].count('"')
+            quotes += lines[-1].count(quote)
         yield "".join(lines)
 
 

@@ -1,4 +1,4 @@
-"""Which character separates the cells of a text file."""
+"""Which character separates the cells of a text file, and which quotes them."""
 
 import csv
 import re
@@ -12,6 +12,14 @@ from nngui.data.settings import SEPARATORS
 ALIGNED = "aligned"
 _GAP = re.compile(r" *\t\s*| {2,}")
 _OTHER_SEPARATOR = re.compile(r"[,;|\t]|\d\.? +[-\d.]+ |\S {2,}\S|^\d+ -?\d+$")
+_SINGLE_QUOTED = re.compile(r"(^|[,;|\t]) *'[^']*' *($|[,;|\t])")
+
+
+def guess_quote(lines: list[str]) -> str:
+    """Apostrophes quote only if they enclose whole cells, and are used for nothing else."""
+    with_one = [line.strip() for line in lines if "'" in line]
+    enclose = all(_SINGLE_QUOTED.search(line) and line.count("'") % 2 == 0 for line in with_one)
+    return "'" if with_one and enclose and not any('"' in line for line in lines) else '"'
 
 
 def widen(line: str) -> str:
@@ -19,12 +27,14 @@ def widen(line: str) -> str:
     return _GAP.sub("\t", line.replace("\xa0", " ").strip()) + "\n"
 
 
-def split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+def split(lines: Iterable[str], separator: str, quote: str) -> Iterator[list[str]]:
     if separator == ALIGNED:
         lines, separator = map(widen, lines), "tab"
     elif separator == "spaces":
         lines = (re.sub("[\t\xa0]", " ", line).strip() + "\n" for line in lines)
-    return csv.reader(lines, delimiter=SEPARATORS[separator], skipinitialspace=True)
+    return csv.reader(
+        lines, delimiter=SEPARATORS[separator], quotechar=quote, skipinitialspace=True
+    )
 
 
 def guess_separator(lines: list[str], among: Iterable[str] = (*SEPARATORS, ALIGNED)) -> str:
@@ -40,7 +50,7 @@ def guess_separator(lines: list[str], among: Iterable[str] = (*SEPARATORS, ALIGN
 
 def _score(lines: list[str], separator: str) -> float:
     try:
-        rows = list(split(lines, separator))
+        rows = list(split(lines, separator, guess_quote(lines)))
     except csv.Error:
         return 0
     lengths = Counter(len(row) for row in rows if len(row) > 1)

@@ -16,7 +16,7 @@ from nngui.data.assembling import assemble
 from nngui.data.column import Column
 from nngui.data.decimals import choose_decimal
 from nngui.data.formats.bulk import BulkReader, runs_over
-from nngui.data.formats.separators import ALIGNED, guess_separator, split
+from nngui.data.formats.separators import ALIGNED, guess_quote, guess_separator, split
 from nngui.data.formats.source import Request
 from nngui.data.layout import Grid, Layout, find_layout
 from nngui.data.limits import check_shape
@@ -29,6 +29,7 @@ _BINARY = re.compile("[\x00-\x08\x0e-\x19]")
 _MARKUP = re.compile(
     r"""\s*(<\?xml|<!doctype|<html|<table|(\[\s*)?\{\s*"[^"]*"\s*:)""", re.IGNORECASE
 )
+_LIBSVM = re.compile(r"([-+]?[\d.]+( +\d+:[-+]?[\d.]+(e[-+]?\d+)?){3,} *\r?\n){2}")
 _PLAIN = re.compile(r"[-+]?(?=[.,]?\d)(?!0\d)\d{0,15}([.,]\d*)?([eE][-+]?\d+)?")
 
 
@@ -57,6 +58,11 @@ def open_text(request: Request) -> tuple[io.TextIOWrapper[Any], int]:
             f"{request.source.name} holds JSON, XML or HTML, which nngui does not read.",
             "Save the table as CSV.",
         )
+    if _LIBSVM.match(start):
+        raise InputError(
+            f"{request.source.name} has LIBSVM's index:value pairs, which nngui does not read.",
+            "Save the table as CSV, with a column for each index.",
+        )
     encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
     return io.TextIOWrapper(request.source.open(), encoding), size
 
@@ -72,7 +78,8 @@ def read(request: Request) -> Table:
         if separator == "spaces":
             separator = guess_separator(lines, among=("spaces", ALIGNED))
         shown = "spaces" if separator == ALIGNED else separator
-        grid = list(split(lines, separator))
+        quote = guess_quote(lines)
+        grid = list(split(lines, separator, quote))
         check_shape(name, len(grid), max(map(len, grid)))
         layout = find_layout(grid, settings.header, expected)
         body = [row for row in grid[layout.start :] if any(cell.strip() for cell in row)]
@@ -84,7 +91,7 @@ def read(request: Request) -> Table:
         decimal = settings.decimal or choose_decimal(samples, shown, expected)
 
         stream.seek(0)
-        for _ in islice(split(iter(stream.readline, ""), separator), layout.start):
+        for _ in islice(split(iter(stream.readline, ""), separator, quote), layout.start):
             pass
 
         def on_rows(rows: int) -> None:
@@ -92,7 +99,7 @@ def read(request: Request) -> Table:
             request.progress(stream.buffer.tell() / size)
 
         reader = BulkReader(
-            name, separator, decimal, width, _text_columns(request, layout, samples)
+            name, separator, quote, decimal, width, _text_columns(request, layout, samples)
         )
         columns = reader.read(stream, layout.start, on_rows)
 
