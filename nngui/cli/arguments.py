@@ -118,7 +118,8 @@ def _add_settings(parser: ArgumentParser, names: Sequence[str], first: str = "")
         spec = SPECS[name]
         repeated = spec.many and spec.type is str and not spec.choices
         kind = {int: "N", float: "X", str: "COL" if repeated else "NAME"}[spec.type]
-        kind += "=KIND" * (name == "kind")
+        if name == "kind":
+            kind += "=KIND"
         forms = [
             *(spec.choices or [f"{kind},…" if spec.many and not repeated else kind]),
             *spec.words,

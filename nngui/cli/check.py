@@ -60,12 +60,8 @@ def run(arguments: Namespace) -> int:
         )
     else:
         print(f"{report.verdict.upper()}  {report.summary}")
-        print(
-            *filter(None, [report.explanation]),
-            *details,
-            sep="\n",
-            end="\n" * bool(details or report.explanation),
-        )
+        for text in filter(None, [report.explanation, *details]):
+            print(text)
         print(f"Relative difference {report.relative_difference():.1e}. {report.coverage}\n")
         rows = [
             (b["name"], b["verdict"], f"{b['relative_difference']:.1e}", b["checked"])

@@ -54,7 +54,10 @@ def check_outputs(arguments: Namespace, *paths: Path | None) -> None:
         Path(arguments.data),
         arguments.weights if arguments.command == "predict" else arguments.test,
     ]
-    for path in filter(None, paths):
+    outputs = [path for path in paths if path]
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise InputError(f"{outputs[0]} is named for two outputs.", "Give each a name of its own.")
+    for path in outputs:
         check_writable(path)
         if path.exists() and any(each and each.exists() and path.samefile(each) for each in inputs):
             raise InputError(

@@ -5,10 +5,7 @@ from argparse import Namespace
 from dataclasses import replace
 
 from nngui.cli.arguments import changes
-from nngui.cli.common import (
-    DONE,
-    check_outputs,
-)
+from nngui.cli.common import DONE, check_outputs
 from nngui.cli.output import StatusLine, print_notes
 from nngui.errors import counted
 from nngui.files.predictions import save_predictions, write_predictions
@@ -28,8 +25,8 @@ def run(arguments: Namespace) -> int:
         predictions = model.apply(table, experiment.data, line.progress)
     print_notes([*saved.notes, *predictions.notes])
     if arguments.out:
-        save_predictions(arguments.out, predictions)
+        save_predictions(arguments.out, predictions, saved.bugs)
         print(f"Saved {counted(len(table), 'prediction')} to {arguments.out}.", file=sys.stderr)
     else:
-        write_predictions(sys.stdout, predictions)
+        write_predictions(sys.stdout, predictions, saved.bugs)
     return DONE

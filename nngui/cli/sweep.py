@@ -10,7 +10,8 @@ from nngui.cli.common import (
 from nngui.cli.output import StatusLine, print_json, print_notes, print_table
 from nngui.errors import InputError
 from nngui.training.metrics import score_text
-from nngui.workspace.sweep import Sweep, Trial, scores_by_value
+from nngui.workspace.sweep import Sweep, scores_by_value
+from nngui.workspace.trials import Trial
 
 
 def run(arguments: Namespace) -> int:

@@ -1,15 +1,16 @@
 """Sharing a large table's work among the cores. NumPy and pandas let threads run side by side."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from typing import TypeVar
 
+from nngui.machine import usable_cores
+
 T = TypeVar("T")
 R = TypeVar("R")
 
-WORKERS = min(os.cpu_count() or 1, 4)
+WORKERS = min(usable_cores(), 4)
 _WORTH_IT = 1_000_000
 
 

@@ -74,13 +74,9 @@ class Dataset:
     def same_numbers(self, other: "Dataset") -> bool:
         """Whether a network would be fed exactly the same from both."""
         pairs = ((self.training, other.training), (self.validation, other.validation))
-        return (
-            self.table is other.table
-            and self.classes == other.classes
-            and all(
-                a.x.dtype == b.x.dtype and np.array_equal(a.y, b.y) and np.array_equal(a.x, b.x)
-                for a, b in pairs
-            )
+        return self.classes == other.classes and all(
+            a.x.dtype == b.x.dtype and np.array_equal(a.y, b.y) and np.array_equal(a.x, b.x)
+            for a, b in pairs
         )
 
     @cached_property

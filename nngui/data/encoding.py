@@ -144,6 +144,10 @@ class Encoding:
         meanings = [*range(len(self.classes)), *map(self.classes.index, self.aliases.values())]
         return np.array([*meanings, np.nan])[found, None]
 
+    def decode_outputs(self, a: Array) -> Array:
+        """(rows, targets) of a regression's outputs, in the user's units."""
+        return a * self.output_scale + self.output_offset
+
     def encode_targets(self, targets: Array, dtype: DTypeLike) -> Array:
         """What the output units should give for rows of `read_targets`."""
         if self.classes:

@@ -121,7 +121,7 @@ def unique_names(names: Sequence[str]) -> list[str]:
     return list(taken)
 
 
-def table_of(rows: Any, name: str = "The table") -> Table:
+def table_of(rows: Any) -> Table:
     """A table from a DataFrame, a 2-D array or a list of rows. A flat list is one row."""
     named = hasattr(rows, "columns") and not all(isinstance(each, int) for each in rows.columns)
     if hasattr(rows, "columns"):
@@ -139,7 +139,7 @@ def table_of(rows: Any, name: str = "The table") -> Table:
         Column(name, array) if array.dtype.kind in "iuf" else Column.of_cells(name, array.tolist())
         for name, array in zip(names, arrays, strict=True)
     )
-    return Table(name, columns, named)
+    return Table("The table", columns, named)
 
 
 def _transposed(matrix: Array) -> Array:

@@ -175,6 +175,7 @@ def pack_state(state: State, arrays: Arrays) -> Json:
         "moments": [(each.epoch, arrays.put(each.weights)) for each in state.timeline.moments],
         "moment_stride": state.timeline.stride,
         "changes": state.changes,
+        "inherited_bugs": state.inherited_bugs,
     }
 
 
@@ -199,4 +200,5 @@ def unpack_state(packed: Json, arrays: Arrays) -> State:
         history=history,
         timeline=Timeline(moments, packed["moment_stride"]),
         changes=tuple(Change(*each) for each in packed["changes"]),
+        inherited_bugs=tuple(packed.get("inherited_bugs", ())),
     )

@@ -64,7 +64,7 @@ class Model:
         encoding = self.encoding
         a = self.network.g[self.network.L].apply(z).T
         if not encoding.classes:
-            numbers = a * encoding.output_scale + encoding.output_offset
+            numbers = encoding.decode_outputs(a)
             return numbers[:, 0] if len(z) == 1 else numbers, a[:, :0]
         labels = np.array(encoding.classes)[chosen_classes(z, self.threshold)]
         return labels, np.hstack([1 - a, a]) if len(z) == 1 else a

@@ -1,6 +1,5 @@
 """What an experiment comes to for one data set, with every `auto` decided."""
 
-import os
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
@@ -16,6 +15,7 @@ from nngui.core.optimisers import OPTIMISERS
 from nngui.core.parameters import count_parameters
 from nngui.data.dataset import Dataset
 from nngui.errors import InputError, counted
+from nngui.machine import physical_memory, usable_cores
 from nngui.training.experiment import Experiment
 from nngui.training.settings import FULL_BATCH, MAX_LAYERS
 
@@ -62,6 +62,11 @@ class Plan:
         each = self.batch_size // self.threads
         worth_it = each >= _SHARE_ROWS and each * self.parameters > _SHARE_WORK
         return self.threads if worth_it and self.rules is Backprop else 1
+
+    @property
+    def rows(self) -> int:
+        """How many there are to train on."""
+        return self.penalty.m
 
     def rate_at(self, epoch: int) -> float:
         return self.rate / (1 + self.decay * epoch)
@@ -117,7 +122,7 @@ def make_plan(experiment: Experiment, dataset: Dataset) -> Plan:
         patience=training.patience or (10 if rows > 20 * batch_size else 20),
         dropout=0 if training.full_batch_method else training.dropout,
         dtype=np.dtype("float64" if training.full_batch_method else training.precision),
-        threads=training.threads or (min(os.cpu_count() or 1, 4) if large else 1),
+        threads=training.threads or (min(usable_cores(), 4) if large else 1),
         threshold=experiment.prediction.threshold,
         rules=BUGS[training.bug].rules if training.bug else Backprop,
     )
@@ -154,16 +159,10 @@ def _activations(names: tuple[str, ...], layers: int) -> tuple[str, ...]:
 def _check_memory(plan: Plan, copies: int) -> None:
     """`copies` counts the gradient, the optimiser's memory, the best weights, snapshots, checks."""
     numbers = (copies + plan.shares) * plan.parameters + 4 * plan.batch_size * sum(plan.sizes[1:])
-    needed, allowed = numbers * plan.dtype.itemsize, _physical_memory() / 2
+    needed, allowed = numbers * plan.dtype.itemsize, physical_memory() / 2
     if needed > allowed:
         raise InputError(
             f"This network has {plan.parameters:,} parameters and would need about "
             f"{needed / 1e9:,.1f} GB of memory; the limit here is {allowed / 1e9:.1f} GB.",
             "Use narrower layers or smaller batches.",
         )
-
-
-def _physical_memory() -> int:
-    if hasattr(os, "sysconf"):
-        return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    return 8 * 1024**3

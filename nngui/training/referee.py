@@ -26,11 +26,8 @@ class Referee:
     def record_start(self) -> None:
         """Epoch 0, with the training rows sampled: like later figures, it is an estimate."""
         state, part = self.state, self.dataset.training
-        state.history, state.timeline, state.best = (
-            History(),
-            Timeline(),
-            Best(state.weights.copy()),
-        )
+        state.history, state.timeline = History(), Timeline()
+        state.best = Best(state.weights.copy())
         few = slice(None, None, 1 + len(part) // 1000)
         sample = replace(part, rows=part.rows[few], x=part.x[few], y=part.y[few])
         with np.errstate(all="ignore"):
@@ -102,4 +99,7 @@ class Referee:
     def forget_best(self) -> None:
         """The yardstick has changed, so earlier costs no longer compare."""
         state = self.state
-        state.best = Best(state.weights.copy(), epoch=state.epoch, progress_epoch=state.epoch)
+        fresh = Best(state.weights.copy(), epoch=state.epoch, progress_epoch=state.epoch)
+        if state.stopped == Stop.SETTLED:  # The weights are still those of that epoch.
+            fresh.epoch, fresh.averaged = state.best.epoch, state.best.averaged
+        state.best = fresh

@@ -28,8 +28,7 @@ class Answers:
         """Class numbers, or (rows, targets) in the user's units."""
         if self.dataset.classes:
             return chosen_classes(self.z, self.threshold).astype(int)
-        encoding = self.dataset.encoding
-        return self.z.T * encoding.output_scale + encoding.output_offset
+        return self.dataset.encoding.decode_outputs(self.z.T)
 
     @cached_property
     def actual(self) -> Array:

@@ -18,6 +18,11 @@ from nngui.training.state import Change, State, Stop
 from nngui.training.timeline import Moment
 
 
+def _scores_in(row: Array) -> tuple[Score, Score]:
+    _epoch, _seconds, train_cost, train_score, validation_cost, validation_score = row
+    return Score(train_cost, train_score), Score(validation_cost, validation_score)
+
+
 @dataclass(frozen=True, eq=False)
 class Snapshot:
     experiment: Experiment
@@ -33,6 +38,7 @@ class Snapshot:
     seconds: float
     history: Array
     changes: tuple[Change, ...]
+    inherited_bugs: tuple[str, ...]
     stopped: Stop | None
     kept: tuple[int, bool] | None
     """After an automatic stop: the epoch of the weights kept, and whether they are averaged."""
@@ -55,20 +61,21 @@ class Snapshot:
             dataset,
             plan,
             network,
-            state.initial,
-            state.epoch,
-            state.epochs_done,
-            state.steps,
-            state.examples,
-            state.seconds,
-            history,
-            state.changes,
-            state.stopped,
-            (best.epoch, best.averaged) if state.stopped == Stop.SETTLED else None,
-            (Score(*history[-1, 2:4]), Score(*history[-1, 4:6])),
-            state.timeline.with_best(Moment(best.epoch, best.weights, best=True)),
-            tuple(each.copy() for each in state.memory) if at_rest else (),
-            state.updates,
+            initial=state.initial,
+            epoch=state.epoch,
+            position=state.epochs_done,
+            steps=state.steps,
+            examples=state.examples,
+            seconds=state.seconds,
+            history=history,
+            changes=state.changes,
+            inherited_bugs=state.inherited_bugs,
+            stopped=state.stopped,
+            kept=(best.epoch, best.averaged) if state.stopped == Stop.SETTLED else None,
+            latest=_scores_in(history[-1]),
+            moments=state.timeline.with_best(Moment(best.epoch, best.weights, best=True)),
+            memory=tuple(each.copy() for each in state.memory) if at_rest else (),
+            updates=state.updates,
         )
         quick = at_rest and snapshot._quick_to_score
         return snapshot._scored() if state.stopped or quick else snapshot
@@ -96,7 +103,7 @@ class Snapshot:
             position=moment.epoch,
             stopped=None,
             kept=None,
-            latest=(Score(*row[2:4]), Score(*row[4:6])),
+            latest=_scores_in(row),
             memory=tuple(map(np.zeros_like, self.memory)),
             updates=0,
             rewound=True,
@@ -122,9 +129,13 @@ class Snapshot:
 
     @property
     def bugs(self) -> list[str]:
-        """The planted bugs that are on, or that were at any time in this run."""
+        """The planted bugs that are on, or that were at any time in the making of these weights."""
         earlier = (each.old for each in self.changes if each.name == "bug")
-        return list(dict.fromkeys(filter(None, [*earlier, self.experiment.training.bug])))
+        return list(
+            dict.fromkeys(
+                filter(None, [*self.inherited_bugs, *earlier, self.experiment.training.bug])
+            )
+        )
 
     def model(self) -> Model:
         return Model(self.network, self.dataset.encoding, self.plan.threshold)

@@ -70,9 +70,13 @@ class State:
     history: History = field(default_factory=History)
     timeline: Timeline = field(default_factory=Timeline)
     changes: tuple[Change, ...] = ()
+    inherited_bugs: tuple[str, ...] = ()
+    """Planted bugs that had a hand in the initial weights."""
 
     @classmethod
-    def new(cls, experiment: Experiment, plan: Plan, start: Network | None) -> "State":
+    def new(
+        cls, experiment: Experiment, plan: Plan, start: Network | None, bugs: tuple[str, ...]
+    ) -> "State":
         weights = (start or plan.new_network(experiment)).parameters.flat.astype(plan.dtype)
         optimiser = OPTIMISERS.get(experiment.training.optimizer)
         return cls(
@@ -85,8 +89,15 @@ class State:
             shuffle=Stream.SHUFFLE.of(experiment),
             dropout=Stream.DROPOUT.of(experiment),
             order=np.arange(0),
-            outputs=np.zeros((plan.sizes[-1], plan.penalty.m), plan.dtype),
+            outputs=np.zeros((plan.sizes[-1], plan.rows), plan.dtype),
+            inherited_bugs=bugs,
         )
+
+    def update_average(self) -> None:
+        """The newest weights count for all of it at first, and in the end for a twentieth."""
+        self.averaged += 1
+        share = max(0.05, 4 / (3 + self.averaged))
+        self.average += share * (self.weights - self.average)
 
     def copy(self) -> "State":
         """What never changes in place, such as the timeline's weights, is shared."""

@@ -6,6 +6,10 @@ import numpy as np
 
 from nngui.core.arrays import Array
 
+# An epoch counts as progress only if it lowers the cost by both of these together.
+_RELATIVE_GAIN = 0.003
+_ABSOLUTE_GAIN = 2e-4
+
 
 @dataclass
 class Best:
@@ -20,14 +24,10 @@ class Best:
 
     def offer(self, weights: Array, cost: float, epoch: int, averaged: bool = False) -> None:
         if cost < self.cost:
-            self.weights, self.cost, self.epoch, self.averaged = (
-                weights.copy(),
-                cost,
-                epoch,
-                averaged,
-            )
+            self.weights, self.cost = weights.copy(), cost
+            self.epoch, self.averaged = epoch, averaged
         if cost < self.bar:
-            self.bar, self.progress_epoch = 0.997 * cost - 2e-4, epoch
+            self.bar, self.progress_epoch = (1 - _RELATIVE_GAIN) * cost - _ABSOLUTE_GAIN, epoch
 
     def stale(self, epoch: int, patience: int) -> bool:
         return epoch - self.progress_epoch >= patience

@@ -7,6 +7,7 @@ weight by itself, so each thread can then update a stretch of the flat vector.
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import pairwise
 from typing import TypeVar
 
@@ -35,10 +36,10 @@ class Solo:
         self._gradient = Parameters.zeros(plan.sizes, plan.dtype)
 
     def start(self) -> None:
-        use_threads(self.plan.threads // self.plan.shares)
+        use_threads(self.plan.threads)
 
     def rest(self) -> None:
-        use_threads(self.plan.threads)
+        """Undo whatever `start` and the work since have set going."""
 
     def backprop(self, network: Network, rows: Rows, masks: Masks) -> Array:
         """Find the gradient on these rows. Gives the output layer's z."""
@@ -76,11 +77,14 @@ class Team(Solo):
         self._stretches = _cut(plan.parameters, plan.shares)
         self._pool: ThreadPoolExecutor | None = None
 
+    def start(self) -> None:
+        use_threads(1)  # Every core has one of the team's threads already.
+
     def rest(self) -> None:
         if self._pool:
             self._pool.shutdown()
         self._pool = None
-        super().rest()
+        use_threads(self.plan.threads)
 
     def backprop(self, network: Network, rows: Rows, masks: Masks) -> Array:
         plan, shares = self.plan, _cut(len(rows), self.plan.shares)
@@ -88,7 +92,8 @@ class Team(Solo):
         def both_passes(i: int) -> Array:
             x, y = self._batch(rows[shares[i]])
             seen = forward(network, x, {l: mask[:, shares[i]] for l, mask in masks.items()})
-            rules = _Share(plan.cost, plan.penalty if i == 0 else Penalty(), len(rows))
+            penalty = plan.penalty if i == 0 else Penalty()  # It counts once.
+            rules = _Share(plan.cost, penalty, len(rows))
             rules.backward(network, seen, y, self._parts[i])
             return seen.z[network.L]
 
@@ -117,9 +122,10 @@ class Team(Solo):
     def _together(self, work: Callable[[int], T]) -> list[T]:
         """work(0), work(1), ... all at once. Overflow is left for the trainer to notice."""
         count = self.plan.shares
-        self._pool = self._pool or ThreadPoolExecutor(
-            count - 1, "nngui-team", np.seterr, ("ignore",)
-        )
+        if self._pool is None:
+            self.start()
+            quieten = partial(np.seterr, all="ignore")
+            self._pool = ThreadPoolExecutor(count - 1, "nngui-team", initializer=quieten)
         others = [self._pool.submit(work, i) for i in range(1, count)]
         return [work(0), *(each.result() for each in others)]
 

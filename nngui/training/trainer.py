@@ -1,45 +1,51 @@
-"""The training loop. It has no Qt and no thread: window, command line and benchmarks share it."""
+"""The training loop. It has no Qt: the window, the command line and the benchmarks share it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from time import perf_counter
 
 import numpy as np
 
 from nngui.core.arrays import Array
-from nngui.core.minimisers import minimise
-from nngui.core.network import NO_DROPOUT, Network, dropout_masks
+from nngui.core.network import Network, dropout_masks
 from nngui.core.optimisers import OPTIMISERS, flush_tiny
 from nngui.core.parameters import Parameters
 from nngui.data.dataset import Dataset
 from nngui.errors import InputError
 from nngui.memory import reuse_freed_memory
 from nngui.training.experiment import GROUP_OF, Experiment
-from nngui.training.metrics import Score, score_of, score_outputs
+from nngui.training.metrics import Score, score_outputs
+from nngui.training.minimising import Descent
 from nngui.training.plan import make_plan
 from nngui.training.referee import Referee
 from nngui.training.snapshot import Snapshot
 from nngui.training.state import BY_HAND, NEW_ROWS, TRAINED_ON, Change, State, Stop
 from nngui.training.team import team_for
 
-_AVERAGE_EVERY = 8
-_TIDY_EVERY = 256
-
-
-class _Interrupted(Exception):
-    """Leaves SciPy's minimiser, which has no other way to stop in mid-iteration."""
+# In steps.
+_LOOK_EVERY = 8
+_FLUSH_EVERY = 256
 
 
 class Trainer:
     def __init__(
-        self, experiment: Experiment, dataset: Dataset, start: Network | State | None = None
+        self,
+        experiment: Experiment,
+        dataset: Dataset,
+        start: Network | State | None = None,
+        bugs: tuple[str, ...] = (),
     ) -> None:
-        """Start from new weights or from a network's, or carry on from a saved state."""
+        """Start from new weights or from a network's, or carry on from a saved state.
+
+        `bugs` are the planted bugs that the network was trained with.
+        """
         reuse_freed_memory()
         plan = make_plan(experiment, dataset)
-        self.state = start if isinstance(start, State) else State.new(experiment, plan, start)
+        self.state = start if isinstance(start, State) else State.new(experiment, plan, start, bugs)
         self.network = Network(Parameters(plan.sizes, self.state.weights), plan.activations)
         self._clock = perf_counter()
-        self._objective = 0  # Counts the changes after which SciPy has to start afresh.
+        self._descent: Descent | None = None
+        """The one under way. Dropping it makes SciPy start afresh."""
         self._rows: object = None
         self._adopt(experiment, dataset)
         if not self.state.history.seen:
@@ -64,18 +70,25 @@ class Trainer:
         if not len(self._x):
             raise InputError("There are no rows to train on.", "Open some data, or paint some.")
         state, self._clock = self.state, perf_counter()
-        self._referee.stop_if_due()
+        if state.position == 0:
+            self._referee.stop_if_due()
+        with self._at_work():
+            if self._settings.full_batch_method:
+                self._minimise(proceed)
+            else:
+                while not state.stopped and proceed():
+                    if not state.stopped:  # A snapshot may have found that it diverged.
+                        self._step()
+        self._count_time()
+
+    @contextmanager
+    def _at_work(self) -> Iterator[None]:
         self._team.start()
         try:
             with np.errstate(all="ignore"):  # Overflow is caught as divergence.
-                if self._settings.full_batch_method:
-                    self._minimise(proceed)
-                else:
-                    while state.stopped is None and proceed() and state.stopped is None:
-                        self._step()
+                yield
         finally:
             self._team.rest()
-        self._count_time()
 
     def _step(self) -> None:
         """One batch: forward, backward, update."""
@@ -96,60 +109,44 @@ class Trainer:
         state.position += m
         state.examples += m
         state.steps += 1
-        if state.steps % _AVERAGE_EVERY == 0:
-            self._keep_house()
+        if state.steps % _LOOK_EVERY == 0:
+            self._look_after_weights()
         if state.position == everything:
             state.position = 0
             y = np.ascontiguousarray(self._y.take(state.order, 0).T)
             self._end_epoch(score_outputs(state.outputs, y, plan))
 
-    def _keep_house(self) -> None:
+    def _look_after_weights(self) -> None:
         state = self.state
+        if not self._referee.sound():
+            self._referee.stop(Stop.DIVERGED)
+            return
         if self._settings.epochs is None:
-            state.averaged += 1
-            state.average += max(0.05, 4 / (3 + state.averaged)) * (state.weights - state.average)
-        if state.steps % _TIDY_EVERY == 0:
+            state.update_average()
+        if state.steps % _FLUSH_EVERY == 0:
             for values in (state.weights, state.average, *state.memory):
                 flush_tiny(values)
 
     def _minimise(self, proceed: Callable[[], bool]) -> None:
-        """Let SciPy drive, counting an iteration as an epoch."""
-        state, trial, wanted = self.state, self.network.copy(), True
-        z, value = state.outputs, np.nan  # At the weights tried last.
+        """Let SciPy drive. A change to the objective drops its descent, and another begins."""
+        state, wanted = self.state, True
 
-        def evaluate_at(weights: Array) -> tuple[float, Array]:
-            nonlocal z, value
-            trial.parameters.flat[:] = weights
-            z = self._team.backprop(trial, range(len(self._x)), NO_DROPOUT)
-            value = self._team.rules.objective(trial, z, y)
-            return value, self._team.gradient()
-
-        def objective(weights: Array) -> tuple[float, Array]:
+        def may_try() -> bool:
             nonlocal wanted
             wanted = proceed()
-            if not wanted or state.stopped or minimising != self._objective:
-                raise _Interrupted
-            self._team.start()  # Again, now that SciPy has brought threads of its own.
-            return evaluate_at(weights)
+            return wanted and not state.stopped and self._descent is not None
 
-        def on_iteration(weights: Array) -> None:
-            if not np.array_equal(weights, trial.parameters.flat):
-                evaluate_at(weights)
+        def accept(weights: Array, training: Score) -> bool:
             state.weights[:] = weights
             state.steps += 1
             state.examples += len(self._x)
-            cost = value - self.plan.penalty.total(trial.parameters.weights)
-            self._end_epoch(Score(cost, score_of(z, y, self.plan)))
-            if state.stopped:
-                raise _Interrupted
+            self._end_epoch(training)
+            return not state.stopped
 
-        while wanted and state.stopped is None:
-            minimising, y = self._objective, np.ascontiguousarray(self._y.T)
-            try:
-                minimise(self._settings.optimizer, objective, state.weights.copy(), on_iteration)
-            except _Interrupted:
-                continue
-            self._referee.stop(Stop.CONVERGED)
+        while wanted and not state.stopped:
+            self._descent = Descent(self.network, lambda: self._team, may_try, accept)
+            if self._descent.converges(self._settings.optimizer):
+                self._referee.stop(Stop.CONVERGED)
 
     def _end_epoch(self, training: Score) -> None:
         self._count_time()
@@ -182,7 +179,9 @@ class Trainer:
         }
         self._team.rest()
         self._adopt(experiment, dataset or before)
-        repainted = self.dataset.training is not before.training
+        repainted = self.dataset.training is not before.training and not self.dataset.same_numbers(
+            before
+        )
         if repainted:
             state.position, state.outputs = 0, np.zeros(self._y.shape[::-1], self.plan.dtype)
             state.start_cost = float(np.nan_to_num(state.start_cost))
@@ -193,7 +192,8 @@ class Trainer:
         if "epochs" in changed:
             state.counted_from = state.averaged = 0
         penalty = changed.keys() & {"l1", "l2"}
-        self._objective += bool(repainted or penalty or "bug" in changed)
+        if repainted or penalty or "bug" in changed:
+            self._descent = None
         if not state.steps:
             self._referee.record_start()
         elif repainted or (penalty and not len(self.dataset.validation)):
@@ -204,9 +204,11 @@ class Trainer:
     ) -> None:
         """Set weights by hand. With the optimiser's new `memory`, it counts as one of its steps."""
         state = self.state
+        self.resume()
         state.weights[places] = values
-        state.stopped, state.averaged = None, 0
-        self._objective += 1
+        state.best.progress_epoch = state.epoch
+        state.averaged = 0
+        self._descent = None
         if memory is not None:
             state.memory, state.updates, state.steps = memory, state.updates + 1, state.steps + 1
         self._log(BY_HAND)
@@ -222,7 +224,10 @@ class Trainer:
 
     def snapshot(self, at_rest: bool = True) -> Snapshot:
         """`at_rest`, it also has what is too costly to copy for every frame of a run."""
-        if self.state.position and not self._referee.sound():
-            self._referee.stop(Stop.DIVERGED)  # The end of the epoch would find the same.
+        # Weights that have overflowed are never shown. The run goes on to where it would have
+        # stopped unwatched, a few steps at most.
+        while self.state.position and not self._referee.sound():
+            with self._at_work():
+                self._step()
         at_rest = at_rest or self.state.stopped is not None
         return Snapshot.of(self.experiment, self.dataset, self.plan, self.state, at_rest)

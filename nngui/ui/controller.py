@@ -74,12 +74,17 @@ class Controller:
 
     # Commands
 
-    def begin(self, number: int, setup: Setup, make: Callable[[], Trainer]) -> None:
-        """Put the present run by, and make ready another."""
+    def begin(
+        self, number: int, setup: Setup, make: Callable[[], Trainer], put_by: Callable[[], None]
+    ) -> None:
+        """Put the present run by, and make ready another. `put_by` follows the run in `events`."""
         generation = self.generation = self.generation + 1
 
         def command() -> None:
-            self._keep()
+            try:
+                self._keep()
+            finally:
+                self.events.append(put_by)
             self._job, self._last_step = None, 0
             self._job = _Job(
                 generation, number, setup, make(), Monitor(len(setup.plan.activations))

@@ -23,7 +23,7 @@ class Pace:
         if self._speed == inf:
             return inf
         # With few steps in an epoch, a whole run would still be over in a blink.
-        per_epoch = ceil(plan.penalty.m / plan.batch_size)
+        per_epoch = ceil(plan.rows / plan.batch_size)
         speed = min(self._speed, max(1, self._speed / 25) * per_epoch)
         steps = ceil(speed / 100)
         self._next = max(self._next, perf_counter() - 0.02) + steps / speed

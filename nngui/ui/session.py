@@ -24,6 +24,7 @@ from nngui.training.trainer import Trainer
 from nngui.ui import garbage
 from nngui.ui.controller import Controller
 from nngui.ui.frame import Frame
+from nngui.ui.handover import Handovers
 from nngui.ui.jobs import Jobs
 from nngui.ui.problems import Offers, Problem, fixes_of
 from nngui.workspace.runs import Run
@@ -32,6 +33,9 @@ from nngui.workspace.workspace import Workspace
 
 Maker = Callable[[Changes, Progress], Any]
 """Makes a setup, or runs, with any changes that the user picked to settle an earlier failure."""
+
+_AT_ONCE = ""
+"""The title of work that is too quick to need the background."""
 
 
 class Session(QObject):
@@ -58,7 +62,7 @@ class Session(QObject):
         self._timer = QTimer(self, interval=33, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         garbage.take_over()
-        self.controller = Controller()
+        self.controller, self._handovers = Controller(), Handovers()
         self._begin(setup.trainer)
         self.workspace.saved_edits = self.workspace.edits
 
@@ -86,6 +90,7 @@ class Session(QObject):
         """Stop the thread, hand over what it had still to say, and finish writing files."""
         self.closed = True
         self._timer.stop()
+        self._handovers.drop_waiting()
         self.controller.close()
         self._take_events()
         self.jobs.close()
@@ -99,7 +104,7 @@ class Session(QObject):
             setup = self._from_here() if trains else self.setup
             gesture = "threshold" if "threshold" in changes else ""
             self._make(
-                "Preparing the data" * setup.is_slow(changes),
+                "Preparing the data" if setup.is_slow(changes) else _AT_ONCE,
                 lambda more, progress: setup.edited({**changes, **more}, progress),
                 lambda edited: self._take_edit(edited, gesture),
             )
@@ -151,6 +156,9 @@ class Session(QObject):
 
     def travel(self, back: bool) -> None:
         """Undo or redo. Going back past a rebuild brings back the weights trained before it."""
+        self._handovers.then(partial(self._travel, back))
+
+    def _travel(self, back: bool) -> None:
         self.jobs.stop_loading()
         self._gesture = ("", 0)
         if place := self.workspace.travel(back):
@@ -162,8 +170,6 @@ class Session(QObject):
     def _make(
         self, title: str, make: Maker, done: Callable[[Any], None], offers: Offers | None = None
     ) -> None:
-        """With a title, it is slow enough to be done in the background."""
-
         def retry(changes: Changes) -> None:
             self.jobs.stop_loading()
             self._make(
@@ -175,7 +181,7 @@ class Session(QObject):
             self.setup_changed.emit(self.setup)  # The editors go back to what still holds.
             self.report(error, fixes_of(error, retry) or own)
 
-        if title:
+        if title != _AT_ONCE:
             self.jobs.load(title, partial(make, {}), done, failed)
             return
         try:
@@ -212,7 +218,7 @@ class Session(QObject):
 
     def _begin(self, make: Callable[[], Trainer]) -> None:
         self.running, self.moment = False, None
-        self.controller.begin(self.workspace.run_number, self.setup, make)
+        self.controller.begin(self.workspace.run_number, self.setup, make, self._handovers.expect())
         self._announce()
 
     def _announce(self) -> None:
@@ -255,12 +261,12 @@ class Session(QObject):
 
     def _from_here(self) -> Setup:
         """The setup, starting from the weights that the run is rewound to, if it is."""
-        if self.moment is None:
+        if self.moment is None or self.frame is None:
             return self.setup
-        plan = self.setup.plan
-        return replace(
-            self.setup, start=Network(Parameters(plan.sizes, self.moment.weights), plan.activations)
-        )
+        snapshot, plan = self.frame.snapshot, self.setup.plan
+        bugs = snapshot.bugs if self.moment.epoch else snapshot.inherited_bugs
+        start = Network(Parameters(plan.sizes, self.moment.weights), plan.activations)
+        return replace(self.setup, start=start, start_bugs=tuple(bugs))
 
     def _branch(self) -> None:
         """The weights are about to change. If they are rewound ones, that makes a new run."""
@@ -268,6 +274,7 @@ class Session(QObject):
             self._adopt(self._from_here())
         self._spare_pinned()
         self.workspace.note_training()
+        self._handovers.note_training()
         self.wake()
 
     def _spare_pinned(self) -> None:
@@ -289,10 +296,13 @@ class Session(QObject):
         )
 
     def restore(self, run: Run) -> None:
-        if run.number != self.workspace.run_number:
-            self.jobs.stop_loading()
-            self.workspace.remember()
-            self._resume(run)
+        def go_back() -> None:
+            if run.number != self.workspace.run_number:
+                self.jobs.stop_loading()
+                self.workspace.remember()
+                self._resume(self.workspace.runs.get(run.number) or run)
+
+        self._handovers.then(go_back)
 
     def set_speed(self, steps_per_second: float) -> None:
         self.controller.set_speed(steps_per_second)
@@ -331,7 +341,7 @@ class Session(QObject):
         while self.controller.events:
             event = self.controller.events.popleft()
             if isinstance(event, Run):
-                self.workspace.runs.keep(event)
+                self.workspace.keep(event)
                 self.runs_changed.emit()
             elif isinstance(event, Exception):
                 self.running = False

@@ -25,7 +25,8 @@ from nngui.files.packing import (
     unpack_state,
     unpack_table,
 )
-from nngui.files.weights import Saved, check_version, encoding_arrays, encoding_from, write_arrays
+from nngui.files.saved import Saved
+from nngui.files.weights import check_version, encoding_arrays, encoding_from, write_arrays
 from nngui.training.experiment import Experiment
 from nngui.training.model import Model
 from nngui.training.snapshot import Snapshot
@@ -158,6 +159,7 @@ def _run(
     )
     origin = packed["sample"] or (dataset.table if dataset.table.columns else None)
     drawing = Drawing(tuple(map(tuple, packed["painted"])), frozenset(packed["erased"]))
+    state = unpack_state(packed["state"], arrays)
     setup = Setup(
         origin,
         experiment,
@@ -166,7 +168,7 @@ def _run(
         test,
         drawing,
         packed["start"] and network(packed["start"]),
+        state.inherited_bugs,
     )
-    state = unpack_state(packed["state"], arrays)
     snapshot = Snapshot.of(experiment, setup.dataset, setup.plan, state, at_rest=True)
     return Run(0, setup, snapshot, state, packed["name"], packed["pinned"])

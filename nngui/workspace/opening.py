@@ -10,7 +10,8 @@ from nngui.data.formats.variables import variable_names
 from nngui.data.samples import SAMPLES
 from nngui.data.table import Table
 from nngui.errors import InputError, Progress, reading
-from nngui.files.weights import Saved, holds_weights, load_weights
+from nngui.files.saved import Saved
+from nngui.files.weights import holds_weights, load_weights
 from nngui.training.experiment import Changes
 from nngui.workspace.archive import MANIFEST, load_experiment
 from nngui.workspace.runs import Run

@@ -16,7 +16,12 @@ class Replay:
         """What was done by hand in mid-run, which only the saved weights reflect."""
         at_first = {each.name: each.old for each in reversed(logged) if each.name in SPECS}
         start = run.snapshot.network.with_flat(run.state.initial)
-        self.trainer = Trainer(run.setup.experiment.changed(at_first), run.setup.dataset, start)
+        self.trainer = Trainer(
+            run.setup.experiment.changed(at_first),
+            run.setup.dataset,
+            start,
+            run.state.inherited_bugs,
+        )
 
     def run(self, proceed: Callable[[], bool] = lambda: True) -> None:
         while proceed():

@@ -1,6 +1,6 @@
 """Runs that have been trained, kept so that no click destroys a network."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -62,12 +62,13 @@ class Runs:
     def delete(self, number: int) -> None:
         self._runs.pop(number, None)
 
-    def keep(self, run: Run) -> None:
-        """Add a run, or bring it up to date."""
+    def keep(self, run: Run, needed: Container[int] = ()) -> None:
+        """Add a run, or bring it up to date. The `needed` ones are as safe as pinned ones."""
         if earlier := self._runs.get(run.number):
             run = replace(run, name=earlier.name, pinned=earlier.pinned)
         self._runs[run.number] = run
-        for spare in [each for each in self if not each.pinned and each is not run]:
+        others = [each for each in self if each is not run and each.number not in needed]
+        for spare in [each for each in others if not each.pinned]:
             if len(self) <= MOST_RUNS and self._bytes(run) <= self._budget:
                 break
             del self._runs[spare.number]

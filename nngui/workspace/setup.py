@@ -1,5 +1,6 @@
 """An experiment together with its data: everything that a run starts from."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +14,7 @@ from nngui.data.samples import SAMPLES, sample_table
 from nngui.data.settings import ReadSettings
 from nngui.data.table import Table
 from nngui.errors import InputError, Progress, unwatched
-from nngui.files.weights import Saved
+from nngui.files.saved import Saved
 from nngui.training.experiment import GROUP_OF, SPECS, Changes, Experiment
 from nngui.training.plan import Plan, make_plan
 from nngui.training.trainer import Trainer
@@ -59,6 +60,8 @@ class Setup:
     drawing: Drawing = Drawing()
     start: Network | None = None
     """Weights to start from that came out of another run, by rewinding it."""
+    start_bugs: tuple[str, ...] = ()
+    """The planted bugs that they were trained with."""
 
     def __post_init__(self) -> None:
         plan = self.plan
@@ -119,26 +122,20 @@ class Setup:
             if table.names != prepared.table.names:  # What was said of the old columns is void.
                 void = _COLUMN_SETTINGS - {"scale"} - changes.keys()
                 experiment = experiment.changed({name: Experiment()[name] for name in void})
-        again = groups & {"reading", "data"} or "precision" in changed or saved is not self.saved
-        if self.origin is not None and again:
+        if self.origin is not None and (_touch_data(changed) or saved is not self.saved):
             prepared = _prepare(table, experiment, saved, progress, self.test)
-            if prepared.same_numbers(self.prepared):  # Confirming a guess need not end the run.
+            # Confirming a guess need not end the run.
+            if table is self.prepared.table and prepared.same_numbers(self.prepared):
                 prepared = replace(prepared, training=self.prepared.training)
-        old, new = self.prepared.encoding, prepared.encoding
-        same_points = table is self.prepared.table and (
-            old.input_columns,
-            old.targets,
-            old.classes,
-        ) == (new.input_columns, new.targets, new.classes)
+
         same_inputs = prepared.training is self.prepared.training
-        edited = Setup(
-            self.origin,
-            experiment,
-            prepared,
-            saved,
-            self.test,
-            self.drawing if same_points else Drawing(),
-            self.start if same_inputs and not rebuilt else None,
+        edited = replace(
+            self,
+            experiment=experiment,
+            prepared=prepared,
+            saved=saved,
+            drawing=self.drawing if _same_points(prepared, self.prepared) else Drawing(),
+            start=self.start if same_inputs and not rebuilt else None,
         )
         if prepared is self.prepared:
             vars(edited)["dataset"] = self.dataset  # The very same rows, for a run that goes on.
@@ -158,11 +155,9 @@ class Setup:
 
     def is_slow(self, changes: Changes) -> bool:
         """Whether an edit may take long enough to be noticed."""
-        groups, table = {GROUP_OF[name] for name in changes}, self.prepared.table
-        prepares = bool(groups & {"reading", "data"} or "precision" in changes or self.saved)
-        return prepares and (
-            not isinstance(self.origin, str) or len(table) * len(table.columns) > 1e5
-        )
+        table = self.prepared.table
+        small_sample = isinstance(self.origin, str) and len(table) * len(table.columns) <= 1e5
+        return (_touch_data(changes) or self.saved is not None) and not small_sample
 
     def continues(self, other: "Setup") -> bool:
         """Whether a run of `other` can go on under these settings, keeping its weights."""
@@ -174,12 +169,26 @@ class Setup:
         )
 
     def trainer(self) -> Trainer:
-        start = self.start or (self.saved.model.network if self.saved else None)
-        return Trainer(self.experiment, self.dataset, start)
+        if self.saved and not self.start:
+            return Trainer(self.experiment, self.dataset, self.saved.model.network, self.saved.bugs)
+        return Trainer(
+            self.experiment, self.dataset, self.start, self.start_bugs if self.start else ()
+        )
 
 
 def describe(sizes: tuple[int, ...]) -> str:
     return "-".join(map(str, sizes))
+
+
+def _touch_data(settings: Iterable[str]) -> bool:
+    return any(GROUP_OF[name] in ("reading", "data") or name == "precision" for name in settings)
+
+
+def _same_points(one: Dataset, other: Dataset) -> bool:
+    """Whether a point painted on one means the same on the other."""
+    a, b = one.encoding, other.encoding
+    same_axes = (a.input_columns, a.targets, a.classes) == (b.input_columns, b.targets, b.classes)
+    return one.table is other.table and same_axes
 
 
 def _prepare(
@@ -197,11 +206,8 @@ def _prepare(
 def _settings_of(saved: Saved) -> dict[str, object]:
     """How the weights were trained, less what belongs to the file that they were trained on."""
     network = saved.model.network
-    dropped = {*_COLUMN_SETTINGS, *ReadSettings.specs(), "epochs", "bug"} - {
-        "scale",
-        "size",
-        "noise",
-    }
+    of_the_file = {*_COLUMN_SETTINGS, *ReadSettings.specs()} - {"scale", "size", "noise"}
+    dropped = of_the_file | {"epochs", "bug"}
     return {name: value for name, value in saved.settings.items() if name not in dropped} | {
         "threshold": saved.model.threshold,
         "hidden": network.sizes[1:-1],

@@ -1,27 +1,16 @@
-"""Sweeps: one setting over some values, each with several seeds, trained in worker processes."""
+"""Sweeps: one setting over some values, each with several seeds."""
 
-import multiprocessing
-import os
-import signal
-import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import (
-    FIRST_COMPLETED,
-    BrokenExecutor,
-    Executor,
-    Future,
-    ProcessPoolExecutor,
-    wait,
-)
 from dataclasses import dataclass, replace
-from multiprocessing.connection import Connection
 from typing import Any
 
 from nngui.errors import InputError, Progress, listed, unwatched
+from nngui.machine import usable_cores
 from nngui.settings import Spec
 from nngui.training.experiment import GROUP_OF, SPECS, Changes
 from nngui.training.settings import MAX_LAYERS
 from nngui.workspace.setup import Setup
+from nngui.workspace.trials import Trial, train_trials
 
 MOST_TRIALS = 10_000
 _SHAPES = {
@@ -45,25 +34,9 @@ _SWEPT = {
     for name, spec in SPECS.items()
     if GROUP_OF[name] in ("network", "training") or name == "training_rows"
 }
-VARIABLE = {name: spec for name, spec in (_SHAPES | _SWEPT).items() if name != "seed"}
-
-
-@dataclass(frozen=True)
-class Trial:
-    value: Any
-    seed: int
-    changes: Changes
-    result: dict[str, Any] | None = None
-    """The keys of `nngui train --json`."""
-    error: str = ""
-
-    @property
-    def score(self) -> float | None:
-        """On validation rows if there are any. A run that failed has none."""
-        if self.result is None or self.error:
-            return None
-        held_out = self.result["validation_score"]
-        return self.result["train_score"] if held_out is None else held_out
+VARIABLE = {
+    name: spec for name, spec in (_SHAPES | _SWEPT).items() if name not in ("seed", "threads")
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,42 +80,7 @@ class Sweep:
         jobs: int | None = None,
         progress: Progress = unwatched,
     ) -> None:
-        """Each worker has an executor of its own, since one that dies takes its whole pool down."""
-        context = multiprocessing.get_context("spawn")
-        lifeline, our_end = context.Pipe(duplex=False)
-        waiting, done = list(reversed(self.trials)), 0
-        idle: list[Executor] = []
-        busy: dict[Future[Trial], tuple[Executor, Trial]] = {}
-        try:
-            while waiting or busy:
-                while waiting and len(busy) < (jobs or os.cpu_count() or 1):
-                    fresh = not idle
-                    executor = (
-                        ProcessPoolExecutor(1, context, _start_worker, (lifeline,))
-                        if fresh
-                        else idle.pop()
-                    )
-                    trial = waiting.pop()
-                    busy[_submit(executor, trial, self.setup if fresh else None)] = executor, trial
-                for future in wait(busy, 0.05, FIRST_COMPLETED).done:
-                    executor, trial = busy.pop(future)
-                    try:
-                        trial = future.result()
-                        idle.append(executor)
-                    except Exception as error:
-                        died = isinstance(error, BrokenExecutor)
-                        trial = replace(
-                            trial, error="Its worker process died." if died else repr(error)
-                        )
-                        executor.shutdown()
-                    done += 1
-                    on_result(trial)
-                progress(done / len(self.trials))
-        finally:
-            our_end.close()
-            for executor in (*idle, *(each for each, _ in busy.values())):
-                executor.shutdown(cancel_futures=True)
-            lifeline.close()
+        train_trials(self.setup, self.trials, on_result, jobs or usable_cores(), progress)
 
 
 def scores_by_value(trials: Sequence[Trial]) -> dict[Any, list[float]]:
@@ -150,15 +88,6 @@ def scores_by_value(trials: Sequence[Trial]) -> dict[Any, list[float]]:
     for trial in trials:
         grouped[trial.value] += [] if trial.score is None else [trial.score]
     return grouped
-
-
-def _submit(executor: Executor, trial: Trial, setup: Setup | None) -> Future[Trial]:
-    try:
-        return executor.submit(_train, trial, setup)
-    except BrokenExecutor as error:  # It died between two runs.
-        failed: Future[Trial] = Future()
-        failed.set_exception(error)
-        return failed
 
 
 def _changes(setup: Setup, name: str | None, value: Any) -> Changes:
@@ -172,39 +101,3 @@ def _changes(setup: Setup, name: str | None, value: Any) -> Changes:
             "activation": activation,
         }
     return {name: value} if name else {}
-
-
-# In a worker
-
-_setups: list[Setup] = []
-
-
-def _start_worker(lifeline: Connection) -> None:
-    """The worker ends as soon as the other end closes: on Cancel, or if nngui itself is killed."""
-
-    def watch() -> None:
-        lifeline.poll(None)
-        os._exit(0)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def _train(trial: Trial, setup: Setup | None) -> Trial:
-    """The setup, with all its data, comes only with a worker's first trial."""
-    _setups.extend([setup] if setup else [])
-    try:
-        edited = _setups[0].edited(trial.changes)
-        if (
-            edited.plan.threads > 1
-        ):  # The other cores are taken, and the count affects the last bits.
-            trial = replace(trial, changes={**trial.changes, "threads": 1})
-            edited = edited.edited({"threads": 1})
-        trainer = edited.trainer()
-        trainer.run()
-    except InputError as error:
-        return replace(trial, error=str(error))
-    snapshot = trainer.snapshot()
-    return replace(
-        trial, result=snapshot.summary(), error="It diverged." * (snapshot.stopped == "diverged")
-    )

@@ -63,6 +63,10 @@ class Workspace:
     def restore(self, run: Run) -> None:
         self.setup, self.run_number = run.setup, run.number
 
+    def keep(self, run: Run) -> None:
+        """Making room must not drop a run of the open file, or the next Save would lose it."""
+        self.runs.keep(run, self.in_file)
+
     def add_runs(self, runs: Sequence[Run]) -> Run:
         """Take in a file's runs beside those that are here, and return its current one."""
         numbered = [
@@ -72,7 +76,7 @@ class Workspace:
         self.path, self.in_file = None, {run.number for run in numbered}
         for run in numbered:
             if run.state.steps or run.pinned:
-                self.runs.keep(run)
+                self.keep(run)
         return numbered[-1]
 
     def runs_to_save(self, current: Run, also: Container[int], spare_bytes: int = 0) -> list[Run]:

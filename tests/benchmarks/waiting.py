@@ -1,6 +1,7 @@
 """Everything else that users wait for, on a small input and a large one."""
 
 import compileall
+import gc
 import gzip
 import os
 import subprocess
@@ -172,6 +173,7 @@ def main():
         window, columns = open_window(), []
         for rows, hidden in SIZES.values():
             write_files(folder, rows)
+            gc.collect()  # Or the window would be timed clearing up after the benchmark.
             columns.append(
                 in_the_window(window, folder, hidden, patch) | on_the_command_line(folder, hidden)
             )

@@ -15,6 +15,7 @@ import nngui
 from nngui.data.formats.source import Source
 from nngui.errors import InputError
 from nngui.files.exports import EXPORTS
+from nngui.files.weights import load_weights
 from nngui.locate import resource
 from tests.files.test_predictions import FRAME
 from tests.files.test_weights import raw_rows
@@ -145,3 +146,33 @@ def test_the_standalone_script_knows_the_units(cli, capsys, write, tmp_path):
     data = write(FRAME.assign(size=[f"{i / 2} days" for i in range(60)]).to_csv(index=False))
     new = write(FRAME[:4].assign(size=["1 day", "7days", "7", "7 h"]).to_csv(index=False), "n.csv")
     pd.testing.assert_frame_equal(*script_and_app(cli, capsys, tmp_path, data, new))
+
+
+@pytest.mark.parametrize("labels", ["12", "ny", "abc", "012", "123"])
+def test_exported_thetas_open_with_their_own_classes_and_threshold(cli, write, tmp_path, labels):
+    x = np.random.default_rng(0).normal(size=(90, 2)).round(3)
+    rows = "".join(
+        f"{a},{b},{labels[min(int(a > -0.3) + int(a > 0.5), len(labels) - 1)]}\n" for a, b in x
+    )
+    data = write("a,b,label\n" + rows)
+    options = ["--activation", "sigmoid", "--cost", "logistic", "--epochs", 60, "--threshold", 0.6]
+    answers = []
+    for name in ("m.npz", "m.mat"):
+        cli("train", data, *options, "--out", tmp_path / name)
+        answers.append(list(load_weights(tmp_path / name).model.predict(x)))
+    assert answers[0] == answers[1]
+    assert len(set(answers[0])) > 1
+
+
+@pytest.mark.parametrize("suffix", [".npz", ".mat"])
+def test_a_planted_bug_stays_on_record_through_further_training(cli, tmp_path, suffix):
+    first, second = tmp_path / f"first{suffix}", tmp_path / "second.npz"
+    options = ["--activation", "sigmoid", "--epochs", 1]
+    cli("train", "moons", *options, "--bug", "zero-bias", "--out", first)
+    cli("train", "moons", "--weights", first, "--epochs", 1, "--out", second)
+    assert cli("predict", second, "moons").out.splitlines()[1].endswith(",zero-bias")
+
+
+def test_one_name_for_two_outputs_is_refused(cli, tmp_path):
+    result = cli("train", "moons", "--out", tmp_path / "m.npz", "--save", tmp_path / "m.npz")
+    assert (result.status, list(tmp_path.iterdir())) == (2, [])

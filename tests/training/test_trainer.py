@@ -1,4 +1,5 @@
 from copy import deepcopy
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,6 +8,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from nngui.checking.case import Case
+from nngui.data.drawing import Drawing
+from nngui.data.formats.source import Source
 from nngui.errors import InputError
 from nngui.training.checks import check_snapshot
 from nngui.training.history import History
@@ -123,3 +126,45 @@ def test_history_thins_itself_and_keeps_both_ends():
 @given(arrays(np.float32, (4, 6), elements=st.sampled_from([-np.inf, -1, 0, 2, np.inf])))
 def test_the_chosen_class_is_the_first_of_the_largest(z):
     assert np.array_equal(chosen_classes(z), z.argmax(axis=0))
+
+
+@pytest.mark.parametrize("epochs", [None, 5])
+def test_training_goes_on_from_a_weight_edited_after_the_stop(epochs):
+    trainer = trained("iris", epochs=epochs)
+    steps = trainer.state.steps
+    trainer.overwrite(0, 5.0)
+    trainer.resume()
+    run_to(trainer, steps + 1)
+    assert (trainer.state.steps, trainer.state.weights[0]) == (steps + 1, pytest.approx(5, abs=0.1))
+
+
+def test_a_run_diverges_at_the_same_step_watched_or_not():
+    settings = {"optimizer": "sgd", "learning_rate": 1000, "batch_size": 4, "dropout": 0.1}
+    watched = Setup.open("sine", {**settings, "epochs": 5}).trainer()
+    watched.run(lambda: np.isfinite(watched.snapshot().network.parameters.flat).all())
+    unwatched = trained("sine", **settings)
+    assert watched.state.stopped == unwatched.state.stopped == "diverged"
+    assert watched.state.steps == unwatched.state.steps
+
+
+def test_a_new_penalty_after_the_stop_leaves_the_kept_epoch_as_it_was():
+    trainer = trained("iris", epochs=None, validation=0)
+    outcome = trainer.snapshot().outcome
+    trainer.change(trainer.experiment.changed({"l2": 1}))
+    assert trainer.snapshot().outcome == outcome
+
+
+def test_a_test_set_on_painted_data_is_no_change_to_the_run(write):
+    setup = replace(Setup.open("moons", {"epochs": 2}), drawing=Drawing().painted((0.1, 0.2, 1)))
+    (trainer := setup.trainer()).run()
+    tested = setup.with_test(Source.of(write("x1,x2,class\n0.1,0.2,0\n0.5,0.3,1\n")))
+    trainer.change(tested.experiment, tested.dataset)
+    assert (trainer.state.changes, len(trainer.dataset.test)) == ((), 2)
+
+
+def test_fewer_epochs_than_are_done_finish_the_one_under_way():
+    trainer = Setup.open("iris", {"epochs": 100}).trainer()
+    run_to(trainer, 12 * 5 + 2)
+    trainer.change(trainer.experiment.changed({"epochs": 2}))
+    trainer.run()
+    assert (trainer.state.steps, trainer.state.position) == (12 * 6, 0)

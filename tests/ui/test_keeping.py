@@ -250,3 +250,30 @@ def test_work_set_aside_can_be_recovered_and_is_not_saved_over_another_file(user
     user.window.recovery.restore(*user.window.recovery.abandoned())
     user.settle()
     assert (user.snapshot.epoch, user.session.workspace.path) == (2, None)
+
+
+@pytest.mark.parametrize("way", ["undo", "restore"])
+def test_going_straight_back_to_a_run_that_was_training_loses_no_step(user, way):
+    session = user.session
+    session.edit(epochs=10**6)
+    session.train(10)
+    user.settle()
+    stale = session.workspace.runs.get(1)
+    session.train()
+    user.until(lambda: user.snapshot.steps > 100)
+    session.edit(hidden=(4,))
+    session.travel(back=True) if way == "undo" else session.restore(stale)
+    user.settle()
+    assert (user.snapshot.plan.sizes, user.snapshot.steps > 100) == ((2, 8, 8, 1), True)
+
+
+def test_rewound_weights_remember_the_bug_that_shaped_them(user, tmp_path):
+    user.train(epochs=4, bug="zero-bias")
+    user.session.rewind(user.snapshot.moments[2])
+    user.settle()
+    user.train(bug=None)
+    user.will_choose(to_save=tmp_path / "e.nngui")
+    user.trigger("save")
+    user.settle()
+    run = load_experiment(tmp_path / "e.nngui")[0]
+    assert run.snapshot.bugs == run.setup.trainer().snapshot().bugs == ["zero-bias"]

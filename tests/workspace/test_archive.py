@@ -13,6 +13,7 @@ from nngui.errors import InputError
 from nngui.workspace.archive import load_experiment, save_experiment
 from nngui.workspace.runs import Run, Runs
 from nngui.workspace.setup import Setup
+from nngui.workspace.workspace import Workspace
 from tests.files.test_predictions import FRAME
 from tests.helpers import trained
 
@@ -147,3 +148,14 @@ def test_old_runs_make_way_but_a_pinned_one_never_does():
         runs.keep(Run.of(number, setup, trainer))
         runs.relabel(number, pinned=number == 2)
     assert [run.number for run in runs] == [2, 7, 8]
+
+
+def test_making_room_spares_the_runs_of_the_open_file(monkeypatch):
+    monkeypatch.setattr("nngui.workspace.runs.MOST_RUNS", 3)
+    setup = Setup.open("iris", {"epochs": 1})
+    (trainer := setup.trainer()).run()
+    workspace, run = Workspace(setup), Run.of(0, setup, trainer)
+    workspace.add_runs([run, run])
+    for number in range(3, 9):
+        workspace.keep(Run.of(number, setup, trainer))
+    assert [each.number for each in workspace.runs] == [1, 2, 8]

@@ -93,11 +93,8 @@ class DiagramLayout:
     def _controls(self, step: float) -> Iterator[tuple[tuple[str, int], QRectF]]:
         """Buttons under the layers, and between them, as far as there is room."""
         size, top = theme.px(16), self.area.bottom() + theme.px(18)
-        kinds = (
-            ["fewer", "more", "remove"]
-            if step > 5.2 * size
-            else ["fewer", "more"] * (step > 2.3 * size)
-        )
+        room = 3 if step > 5.2 * size else 2 if step > 2.3 * size else 0
+        kinds = ["fewer", "more", "remove"][:room]
         for l, layer in enumerate(self.layers[:-1]):
             for place, kind in enumerate(kinds if l else []):
                 yield (

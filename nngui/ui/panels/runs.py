@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit
 from nngui.training.experiment import SPECS
 from nngui.training.metrics import score_text
 from nngui.training.snapshot import Snapshot
+from nngui.training.state import Stop
 from nngui.ui.frame import Frame
 from nngui.ui.panels.cost import vertical_range
 from nngui.ui.panels.panel import Panel
@@ -109,10 +110,11 @@ class RunsPanel(Panel):
 
         def score(snapshot: Snapshot) -> str:
             rows, value = snapshot.headline
-            if snapshot.stopped == "diverged":
+            if snapshot.stopped == Stop.DIVERGED:
                 return "diverged"
-            text = "R² " * (not snapshot.dataset.classes) + score_text(value, snapshot.dataset)
-            return text + " (training)" * (rows == "training")
+            text = score_text(value, snapshot.dataset)
+            text = text if snapshot.dataset.classes else f"R² {text}"
+            return f"{text} (training)" if rows == "training" else text
 
         def setting(key: str) -> Heading:
             def text(snapshot: Snapshot) -> str:
@@ -122,11 +124,12 @@ class RunsPanel(Panel):
             return about(SPECS[key].label.lower().replace(" ", "\n", 1), text, False)
 
         several_tables = len({each.dataset.table.name for _, each in listed}) > 1
+        data = about("data", lambda each: each.dataset.table.name, False)
         differing = differing_settings([each.experiment for _, each in listed])
         headings = [
             Heading("run", name, False, lambda row: theme.series(listed[row][0] - 1)),
             about("validation", score),
-            *[about("data", lambda each: each.dataset.table.name, False)] * several_tables,
+            *([data] if several_tables else []),
             *(setting(key) for key in differing if key != "epochs"),  # Those done are shown.
             about("time", lambda each: duration(each.seconds)),
             about("epochs", lambda each: f"{each.epoch:,}"),

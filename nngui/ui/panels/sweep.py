@@ -18,7 +18,8 @@ from nngui.ui.widgets.axes import padded
 from nngui.ui.widgets.basics import Text, button, column, row, tip
 from nngui.ui.widgets.fields import Combo, Form, Spin
 from nngui.ui.widgets.plot import Plot
-from nngui.workspace.sweep import VARIABLE, Sweep, Trial, scores_by_value
+from nngui.workspace.sweep import VARIABLE, Sweep, scores_by_value
+from nngui.workspace.trials import Trial
 
 _USUAL = {
     "learning_rate": "0.0003, 0.001, 0.003, 0.01, 0.03, 0.1",
@@ -182,7 +183,7 @@ class SweepPanel(Panel):
             for each in trials
             if each.error
         ]
-        more = [f"{len(failed) - 3} more failed."] * (len(failed) > 3)
+        more = [f"{len(failed) - 3} more failed."] if len(failed) > 3 else []
         self.report.setText(
             "\n".join(
                 [f"{len(trials)} of {counted(len(sweep.trials), 'run')} done.", *failed[:3], *more]

@@ -146,14 +146,10 @@ class Plot(QGraphicsView):
         x, y = _thinned(np.asarray(x, float), np.asarray(y, float), max(40, self.width() // 5))
         self.item((key, colour, dashed), make).setPath(pg.arrayToQPath(x, y, connect="finite"))
 
-    def dots(
-        self, key: object, x: Array, y: Array, colour: str, size: float = 5, hollow: bool = False
-    ) -> None:
+    def dots(self, key: object, x: Array, y: Array, colour: str, size: float = 5) -> None:
         def make() -> Any:
-            ink = theme.colour(colour)
-            pen = pg.mkPen(ink, width=1.2 * theme.zoom) if hollow else pg.mkPen(None)
-            brush = theme.colour("surface") if hollow else theme.colour(colour, 0.8)
-            return pg.ScatterPlotItem(size=theme.px(size), pen=pen, brush=brush)
+            brush = theme.colour(colour, 0.8)
+            return pg.ScatterPlotItem(size=theme.px(size), pen=pg.mkPen(None), brush=brush)
 
         finite = np.isfinite(x) & np.isfinite(y)
         self.item((key, colour, "dots"), make).setData(x[finite], y[finite])

@@ -1,0 +1,64 @@
+"""Full-batch training, in which SciPy chooses each step and an iteration counts as an epoch."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from nngui.core.arrays import Array
+from nngui.core.minimisers import minimise
+from nngui.core.network import NO_DROPOUT, Network
+from nngui.training.metrics import Score, score_of
+from nngui.training.team import Solo
+
+
+class _Interrupted(Exception):
+    """Leaves SciPy's minimiser, which has no other way to stop in mid-iteration."""
+
+
+class Descent:
+    """One call of the minimiser. It cannot be resumed, so a new objective takes a new descent."""
+
+    def __init__(
+        self,
+        network: Network,
+        team: Callable[[], Solo],
+        proceed: Callable[[], bool],
+        accept: Callable[[Array, Score], bool],
+    ) -> None:
+        """`proceed` is asked before each trial of weights, and may replace the `team`.
+
+        `accept` takes each iteration's weights, and says whether to go on.
+        """
+        self._trial = network.copy()
+        self._team, self._proceed, self._accept = team, proceed, accept
+        self._y = np.ascontiguousarray(team().y.T)
+        self._z, self._value = self._y, np.nan  # The outputs and objective of the last trial.
+
+    def converges(self, method: str) -> bool:
+        """Descend until no step lowers the cost. False if it was interrupted first."""
+        try:
+            minimise(method, self._objective, self._trial.parameters.flat.copy(), self._iterated)
+        except _Interrupted:
+            return False
+        return True
+
+    def _objective(self, weights: Array) -> tuple[float, Array]:
+        if not self._proceed():
+            raise _Interrupted
+        self._try(weights)
+        return self._value, self._team().gradient()
+
+    def _try(self, weights: Array) -> None:
+        team, trial = self._team(), self._trial
+        team.start()  # Again, now that SciPy has brought threads of its own.
+        trial.parameters.flat[:] = weights
+        self._z = team.backprop(trial, range(len(team.x)), NO_DROPOUT)
+        self._value = team.rules.objective(trial, self._z, self._y)
+
+    def _iterated(self, weights: Array) -> None:
+        plan, tried = self._team().plan, self._trial.parameters
+        if not np.array_equal(weights, tried.flat):
+            self._try(weights)
+        cost = self._value - plan.penalty.total(tried.weights)
+        if not self._accept(weights, Score(cost, score_of(self._z, self._y, plan))):
+            raise _Interrupted
