@@ -93,7 +93,8 @@ def _parser(command: str) -> ArgumentParser:
             "--out",
             type=Path,
             metavar="M.npz",
-            help=f"export the weights here, or by suffix: {', '.join(list(EXPORTS)[1:])}",
+            help="export by suffix: "
+            + "; ".join(f"{suffix} ({each.title})" for suffix, each in EXPORTS.items()),
         )
         parser.add_argument(
             "--save", type=Path, metavar="E.nngui", help="save the whole experiment"

@@ -16,8 +16,10 @@ from nngui.cli.common import (
 )
 from nngui.cli.output import print_json, print_notes, print_table
 from nngui.data.describing import headline, split_summary
+from nngui.errors import listed
 from nngui.files.exports import export_for
 from nngui.training.metrics import score_text
+from nngui.training.results import assess
 from nngui.training.snapshot import Snapshot
 from nngui.training.state import Stop
 from nngui.workspace.archive import save_experiment
@@ -59,6 +61,9 @@ def run(arguments: Namespace) -> int:
         print_json(snapshot.summary())
     else:
         _print_scores(snapshot)
+        own_data = not isinstance(setup.origin, str)
+        if own_data and finished and not diverged and len(setup.dataset.validation):
+            _print_baselines(snapshot)
         written = [str(path) for path in (arguments.out, arguments.save) if path]
         print(
             f"\nSaved {' and '.join(written)}." if written else "\nTo keep the weights, add --out."
@@ -71,6 +76,8 @@ def run(arguments: Namespace) -> int:
 def _print_scores(snapshot: Snapshot) -> None:
     dataset, scores = snapshot.dataset, snapshot.scores()
     print(headline(dataset), split_summary(dataset), sep="\n")
+    if ignored := [f"“{name}”" for name in dataset.schema.ignored]:
+        print(f"Ignored: {listed(ignored, 8)}. nngui inspect says why.")
     print(f"A {describe(snapshot.plan.sizes)} network, trained for {snapshot.seconds:.2f} s.\n")
     rows = [("", "rows", "cost", dataset.score_name)]
     for name, part in dataset.parts.items():
@@ -84,3 +91,12 @@ def _print_scores(snapshot: Snapshot) -> None:
             )
         )
     print_table(rows)
+
+
+def _print_baselines(snapshot: Snapshot) -> None:
+    results = assess(snapshot, "validation")
+    linear, trivial = (
+        score_text(each.score, snapshot.dataset) for each in (results.linear, results.trivial)
+    )
+    print(f"\nOn validation rows, a linear model scores {linear}, and one fixed answer {trivial}.")
+    print(results.judgement)

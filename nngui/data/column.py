@@ -83,6 +83,10 @@ class Column:
     def blank(self) -> Array:
         return self.where((not text.strip() for text in self.texts), np.isnan(self.values))
 
+    @property
+    def percentages(self) -> Array:
+        return self.where(text.rstrip().endswith("%") for text in self.texts)
+
     @cached_property
     def numbers(self) -> Array:
         """Each row's number, or NaN."""

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from nngui.data.column import Array
+from nngui.data.copies import originals
 from nngui.data.encoding import Encoding
 from nngui.data.fitting import fit_encoding
 from nngui.data.kinds import profile_columns
@@ -168,7 +169,15 @@ def with_test_rows(dataset: Dataset, table: Table, progress: Progress = unwatche
     rows = _labelled(table, targets, notes, "no target, or a class that training lacks")
     values, dtype = encoding.read_inputs(seen), dataset.training.x.dtype
     test = _part(table, encoding, values, targets, rows, dtype, progress)
+    if copied := _copies_among(test, dataset.training):
+        notes.append(f"The score flatters, with {counted(copied, 'row')} that training has too.")
     return replace(dataset, test=test, test_notes=tuple(f"{table.name}: {note}" for note in notes))
+
+
+def _copies_among(test: Part, training: Part) -> int:
+    both = np.concatenate([training.x, test.x])
+    original = originals(list(both.T), np.arange(len(both)))
+    return int(np.count_nonzero(original[len(training) :] < len(training)))
 
 
 def _part(

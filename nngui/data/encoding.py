@@ -36,15 +36,26 @@ class Field:
     date_order: str = "month-first"
     unit: str = ""
     """What may follow a number, such as kg."""
+    span: tuple[float, ...] = ()
+    """The lowest and the highest number in the training rows."""
+    percent: bool = False
+    """Those were written as percentages."""
 
     @property
     def units(self) -> list[str]:
         return [f"{self.column}={level}" for level in self.levels] or [self.column]
 
+    @property
+    def fractions(self) -> bool:
+        return bool(self.span) and max(map(abs, self.span)) <= 1 and not self.percent
+
     def read(self, column: Column) -> Array:
         """Each row's number or NaN, or else the position of its level or -1."""
         if self.kind == "number":
-            return without_code(without_unit(column, self.unit).numbers, self.missing_code)
+            numbers = without_code(without_unit(column, self.unit).numbers, self.missing_code)
+            if self.fractions and column.texts:  # A spreadsheet stores 50% as 0.5.
+                return np.where(column.percentages, numbers / 100, numbers)
+            return numbers
         if self.kind == "category":
             return column.labels.among(self.levels)
         return dates.date_part(dates.read_dates(column, self.date_order), self.kind)

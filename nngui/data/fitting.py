@@ -81,7 +81,10 @@ def fit_encoding(table: Table, schema: Schema, rows: Array, settings: DataSettin
 
 
 def _number_field(profile: Profile) -> Field:
-    return Field(profile.name, missing_code=profile.missing_code, unit=profile.unit)
+    percent = bool(profile.column.texts and profile.column.percentages.any())
+    return Field(
+        profile.name, missing_code=profile.missing_code, unit=profile.unit, percent=percent
+    )
 
 
 def _fields(profile: Profile, rows: Array, date_order: str | None) -> list[Field]:
@@ -123,7 +126,8 @@ def _fit(field: Field, values: Array) -> tuple[Field, Array, Array]:
     known = known if len(known) else np.zeros(1)
     mean, deviation = _mean_and_deviation(known, field.column)
     median = float(np.median(known[spread_rows(len(known), 10_000)]))
-    return replace(field, fill=(median,)), np.array([mean]), np.array([deviation])
+    span = (float(known.min()), float(known.max()))
+    return replace(field, fill=(median,), span=span), np.array([mean]), np.array([deviation])
 
 
 def _mean_and_deviation(values: Array, name: str) -> tuple[float, float]:

@@ -14,6 +14,8 @@ from nngui.data.units import units_among, without_unit
 
 KINDS = ("number", "category", "text", "date")
 SAMPLE = 2000
+_PADDED = re.compile(r"0[0-9]{3,4}")
+_POSTCODE = re.compile(r"(.* )?(zip|zip ?code|post(al)? ?code|plz)")
 
 
 @lru_cache(maxsize=32)
@@ -33,9 +35,21 @@ def units_of(column: Column) -> list[str]:
     return units_among(_some_texts(column)) if column.texts else []
 
 
+def _holds_codes(column: Column) -> bool:
+    """Numbers such as the postcode 02139 name things, and measure nothing."""
+    padded = any(_PADDED.fullmatch(text) for text in column.texts[:100])
+    if not padded and not _POSTCODE.fullmatch(cells.words(column.name)):
+        return False
+    known = _some_texts(column)
+    few = len(set(known)) <= min(100, len(known) / 2)
+    return few and bool(known) and all(map(str.isdecimal, known))
+
+
 def guess_kind(column: Column) -> str:
     if column.declared:
         return column.declared
+    if _holds_codes(column):
+        return "category"
     if column.codes is None:
         return "date" if dates.are_numbered_dates(column) else "number"
     known = _some_texts(column)
@@ -96,10 +110,14 @@ class Profile:
         )
 
     @property
+    def values(self) -> Array:
+        """Each row's number, or the position of its label."""
+        return self.numbers if self.kind == "number" else self.column.labels.index
+
+    @property
     def known(self) -> Array:
-        """The numbers that are there, or the positions of the labels."""
-        values = self.numbers if self.kind == "number" else self.column.labels.index
-        return np.delete(values, self.absent) if len(self.absent) else values
+        """The values that are there."""
+        return np.delete(self.values, self.absent) if len(self.absent) else self.values
 
     @cached_property
     def sample(self) -> Array:

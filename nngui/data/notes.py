@@ -73,7 +73,7 @@ def giveaway_notes(schema: Schema, targets: Array, rows: Array) -> Iterator[str]
 def _gives_away(profile: Profile, targets: Array, rows: Array, task: str) -> bool:
     """Put the rows in the column's order, and see whether each tells the next one's target."""
     numeric = profile.kind == "number"
-    values = (profile.numbers if numeric else profile.column.labels.index)[rows]
+    values = profile.values[rows]
     shuffle = np.random.default_rng(0).permutation(len(rows))  # Ties must not keep file order.
     ordered = targets[shuffle][np.argsort(values[shuffle], kind="stable")]
     if task == "regression":

@@ -86,7 +86,8 @@ def find_schema(table: Table, settings: DataSettings) -> Schema:
         del ignored[counters[0]], identifiers[counters[0]]
 
     task = _task(targets, settings.task, picture is not None)
-    kept = tuple(name for name in identifiers if name in ignored)
+    dates = [each.name for each in others if each.kind == "date"]  # They tell rows apart too.
+    kept = tuple(name for name in identifiers or dates if name in ignored)
     return Schema(tuple(profiles), tuple(targets), ignored, kept, task, guessed, picture)
 
 

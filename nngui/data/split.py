@@ -6,6 +6,7 @@ import numpy as np
 
 from nngui.data import dates
 from nngui.data.column import Array
+from nngui.data.copies import originals
 from nngui.data.kinds import Profile, spread_rows
 from nngui.data.schema import Schema
 from nngui.data.settings import DataSettings
@@ -61,26 +62,38 @@ def _hold_out(
         held = np.arange(len(rows) - count, len(rows))
         method, description = "latest", "the last in the file"
     else:
-        held = _shuffled(len(rows), None if classes is None else classes[rows], count, rng)
-        method, description = "shuffled", "drawn at random"
+        original = originals([each.values for each in (*schema.inputs, *schema.targets)], rows)
+        held = _shuffled(original, None if classes is None else classes[rows], count, rng)
+        copied = (original != np.arange(len(rows))).any()
+        method = "shuffled"
+        description = "drawn at random, with copies kept together" if copied else "drawn at random"
     if len(held) < 2:
         return Split(rows, none, test, "none", "no rows")
     return Split(np.delete(rows, held), rows[np.sort(held)], test, method, description)
 
 
-def _shuffled(size: int, classes: Array | None, count: int, rng: np.random.Generator) -> Array:
-    """`count` positions at random, each class in proportion and none without a training row."""
-    order = rng.permutation(size)
-    if classes is None:
-        return order[:count]
-    labels = classes[order].astype(np.int16)
-    sizes = np.bincount(labels)
-    due = sizes * count / size
+def _shuffled(
+    original: Array, classes: Array | None, count: int, rng: np.random.Generator
+) -> Array:
+    """Up to `count` positions at random, each class in proportion and none without a training row.
+
+    Only originals are drawn, and each takes its copies along.
+    """
+    family = np.bincount(original)
+    order = rng.permutation(np.flatnonzero(family))
+    labels = np.zeros(len(order), np.int16) if classes is None else classes[order].astype(np.int16)
+    sizes = np.bincount(labels, family[order]).astype(int)
+    due = sizes * count / len(original)
     quota = due.astype(int)
     quota[np.argsort(quota - due, kind="stable")[: count - quota.sum()]] += 1
     quota = np.clip(quota, 0, np.maximum(sizes - 1, 0))
-    by_class = np.split(order[np.argsort(labels, kind="stable")], np.cumsum(sizes)[:-1])
-    return np.concatenate([members[:n] for members, n in zip(by_class, quota, strict=True)])
+    by_class = np.split(
+        order[np.argsort(labels, kind="stable")], np.cumsum(np.bincount(labels))[:-1]
+    )
+    drawn = np.zeros(len(original), bool)
+    for members, most in zip(by_class, quota, strict=True):
+        drawn[members[np.cumsum(family[members]) <= most]] = True
+    return np.flatnonzero(drawn[original])
 
 
 def _timeline(schema: Schema, settings: DataSettings) -> tuple[str, Array] | None:

@@ -9,7 +9,7 @@ from string import Template
 
 import numpy as np
 
-from nngui.errors import listed
+from nngui.errors import InputError, listed
 from nngui.files.atomic import save_text
 from nngui.files.onnx_graph import check_onnx, export_onnx
 from nngui.files.predictions import save_csv, write_csv
@@ -60,7 +60,25 @@ EXPORTS = {
     ".mat": Export("Theta matrices for Octave", "thetas", export_thetas, check_thetas),
     ".csv": Export("History of the cost", "history", export_history),
 }
+_OTHER_FORMATS = {
+    ".json",
+    ".txt",
+    ".tsv",
+    ".xlsx",
+    ".npy",
+    ".pkl",
+    ".pt",
+    ".pth",
+    ".h5",
+    ".keras",
+    ".nngui",
+}
 
 
 def export_for(path: Path) -> Export:
+    """A name with no telling suffix gets the .npz."""
+    if path.suffix.lower() in _OTHER_FORMATS:
+        raise InputError(
+            f"nngui does not export {path.suffix} files.", f"It writes {listed(list(EXPORTS))}."
+        )
     return EXPORTS.get(path.suffix.lower(), EXPORTS[".npz"])

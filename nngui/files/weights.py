@@ -32,7 +32,7 @@ def export_weights(path: Path, snapshot: Snapshot) -> None:
         "data": snapshot.dataset.table.name,
         "epoch": snapshot.epoch,
         "planted_bugs": snapshot.bugs,
-        "settings": snapshot.experiment.values(),
+        "settings": snapshot.experiment.values() | snapshot.untried,
         "decided": snapshot.plan.decided(),
         "scores": snapshot.scores(),
     }

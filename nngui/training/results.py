@@ -107,12 +107,18 @@ class Results:
         if self.snapshot.network.L == 1:
             return "This network has no hidden layer: it is a linear model too."
         gain = _row_errors(self.linear) - _row_errors(self.network)
-        noise = 2 * gain.std() / np.sqrt(len(gain))
-        if gain.mean() > noise:
+        if _clearly_positive(gain):
             return "The hidden layers earn their place: the network beats the linear model."
-        if gain.mean() < -noise:
+        if _clearly_positive(-gain):
             return "The linear model does better than the network."
         return "On these rows, the network and the linear model are too close to tell apart."
+
+
+def _clearly_positive(gain: Array) -> bool:
+    """By two standard errors, of the gains or of their signs, which outliers cannot drown."""
+    return bool(gain.mean() > 0) and any(
+        each.mean() > 2 * each.std() / np.sqrt(len(each)) for each in (gain, np.sign(gain))
+    )
 
 
 def _row_errors(answers: Answers) -> Array:

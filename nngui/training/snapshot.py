@@ -9,7 +9,7 @@ from nngui.core.arrays import Array
 from nngui.core.network import Network
 from nngui.core.parameters import Parameters
 from nngui.data.dataset import Dataset
-from nngui.training.experiment import Experiment
+from nngui.training.experiment import SPECS, Experiment
 from nngui.training.history import COLUMNS
 from nngui.training.metrics import Score, evaluate, final_scores
 from nngui.training.model import Model
@@ -137,6 +137,20 @@ class Snapshot:
             )
         )
 
+    def values_used(self, name: str) -> list[Any]:
+        """The values of a setting under which steps were taken, in order."""
+        changes = [each for each in self.changes if each.name == name]
+        ends = [*(each.step for each in changes), self.steps]
+        values = [*(each.old for each in changes), self.experiment[name]]
+        stretches = zip(values, [-1, *ends], ends, strict=False)
+        return [value for value, start, end in stretches if end > start]
+
+    @property
+    def untried(self) -> dict[str, Any]:
+        """The settings changed since the last step, each with the value that the run had."""
+        names = {each.name for each in self.changes if each.step == self.steps} & SPECS.keys()
+        return {name: self.values_used(name)[-1] for name in names}
+
     def model(self) -> Model:
         return Model(self.network, self.dataset.encoding, self.plan.threshold)
 
@@ -153,7 +167,7 @@ class Snapshot:
             epoch, averaged = self.kept
             return (
                 f"Stopped by itself at epoch {self.epoch:,} and kept the best weights: "
-                f"{'the running average at' if averaged else 'those of'} epoch {epoch:,}."
+                f"{'an average of those up to' if averaged else 'those of'} epoch {epoch:,}."
             )
         if self.stopped == Stop.CONVERGED:
             return f"Converged after {self.epoch:,} iterations: no step lowers the cost further."

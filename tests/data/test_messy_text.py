@@ -270,3 +270,11 @@ def test_apostrophes_in_names_are_no_quotes():
 def test_libsvm_is_refused_by_name():
     with pytest.raises(InputError, match="LIBSVM"):
         read_table(Source("t", b"+1 1:0.7 2:1 3:1 5:-0.3\n-1 1:0.5 2:-1 4:3e-2\n+1 2:0.1\n"))
+
+
+def test_codes_keep_their_zeros_and_postcodes_are_categories():
+    rows = (f"{i * 1.5},{['02139', '94110'][i % 2]},{4000 + i % 4},0{i % 3}" for i in range(60))
+    text = "\n".join(["size,area,Post code,label", *rows])
+    encoding = prepare(read_table(Source("t.csv", text.encode()))).encoding
+    assert encoding.classes == ("00", "01", "02")
+    assert encoding.input_names[:4] == ["size", "area=02139", "area=94110", "Post code=4000"]

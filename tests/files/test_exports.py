@@ -176,3 +176,13 @@ def test_a_planted_bug_stays_on_record_through_further_training(cli, tmp_path, s
 def test_one_name_for_two_outputs_is_refused(cli, tmp_path):
     result = cli("train", "moons", "--out", tmp_path / "m.npz", "--save", tmp_path / "m.npz")
     assert (result.status, list(tmp_path.iterdir())) == (2, [])
+
+
+def test_the_standalone_script_reads_percentages_as_fractions_too(cli, capsys, write, tmp_path):
+    data = write(FRAME.assign(size=FRAME["size"] / 10).to_csv(index=False))
+    new = write(FRAME[:3].assign(size=["50%", "0.5", None]).to_csv(index=False), "n.csv")
+    pd.testing.assert_frame_equal(*script_and_app(cli, capsys, tmp_path, data, new))
+
+
+def test_a_suffix_of_another_format_is_refused(cli, tmp_path):
+    assert cli("train", "moons", "--out", tmp_path / "w.json").status == 2

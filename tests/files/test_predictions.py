@@ -137,3 +137,37 @@ def test_one_bare_row_with_the_training_files_spacer_column(layout, b, cli, writ
     )
     if b:
         assert cli("predict", model, write(f"1.5,,{b},2.5", "inputs.csv")).out == alone
+
+
+def test_far_out_and_empty_rows_are_pointed_out(predict):
+    far = FRAME[:3].assign(size=[5, 900, None], grade=["1", "2", None], day=[*FRAME.day[:2], None])
+    notes = predict(far).err
+    assert "“size” has 900 in row 3, but training had 1." in notes
+    assert "Row 4 has no inputs at all" in notes
+    assert not predict(FRAME).err
+
+
+def load_model(cli, write, tmp_path, cell):
+    rows = "".join(f"{cell(i)},{i * 0.1 + i % 3}\n" for i in range(2, 98))
+    cli("train", write("load,y\n" + rows), "--epochs", 2, "--out", tmp_path / "m.npz")
+    return nngui.load(tmp_path / "m.npz")
+
+
+def test_a_percentage_is_the_fraction_that_a_spreadsheet_stored(cli, write, tmp_path):
+    model = load_model(cli, write, tmp_path, lambda i: i / 100)
+    assert model.predict([["50%"]]) == model.predict([[0.5]])
+
+
+def test_fractions_where_training_had_percentages_are_pointed_out(cli, write, tmp_path):
+    model = load_model(cli, write, tmp_path, lambda i: f"{i}%")
+    assert model.predict([["50%"]]) == model.predict([[50]])
+    with pytest.warns(UserWarning, match="if 0.5 means 50%"):
+        model.predict([[0.5]])
+
+
+def test_a_date_identifies_rows_that_nothing_else_does(cli, write, tmp_path):
+    data = write(FRAME.drop(columns="id").to_csv(index=False))
+    said = cli("train", data, "--epochs", 1, "--out", tmp_path / "m.npz").out
+    assert "Ignored: “day”" in said
+    assert "a linear model scores" in said
+    assert cli("predict", tmp_path / "m.npz", data).out.startswith("day,prediction,")

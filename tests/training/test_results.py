@@ -3,7 +3,7 @@ import pytest
 from sklearn import dummy, linear_model, metrics
 from sklearn.model_selection import FixedThresholdClassifier
 
-from nngui.training.results import assess
+from nngui.training.results import _clearly_positive, assess
 from tests.helpers import trained
 
 
@@ -44,3 +44,8 @@ def test_regression_figures_are_in_the_targets_units():
     ridge = linear_model.Ridge().fit(training.x, training.targets)
     assert results.linear.score == pytest.approx(ridge.score(answers.part.x, actual), abs=1e-4)
     assert "earn their place" in results.judgement
+
+
+def test_one_wild_row_does_not_hide_that_the_network_wins():
+    assert _clearly_positive(np.array([0.01] * 60 + [-0.005] * 10 + [50.0]))
+    assert not _clearly_positive(np.array([0.01, -0.01] * 35 + [50.0]))

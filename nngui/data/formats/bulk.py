@@ -83,9 +83,11 @@ class BulkReader:
         if self.as_text:
             empty = {j: [""] if j in self.as_text else _NO_NUMBER for j in range(self.width)}
         mark = SEPARATORS[separator]
-        # A first row of the full width makes pandas pad short rows and refuse long ones.
+        # A first row of the full width makes pandas pad short rows and refuse long ones. A word
+        # in it keeps pandas from reading a category such as 01 as a number.
+        first = mark.join("x" if j in self.as_text else "0" for j in range(self.width))
         frame = pd.read_csv(
-            io.BytesIO(f"{mark.join('0' * self.width)}\n{block}".encode()),
+            io.BytesIO(f"{first}\n{block}".encode()),
             sep=r"\s+" if separator == "spaces" else mark,
             quotechar=self.quote,
             header=None,
