@@ -42,6 +42,8 @@ def diagnose(case: Case, gradient: Array, verdicts: Mapping[Block, str]) -> Diag
 
     right, place = case.gradient(), _place(verdicts, case.network.L)
     found = _matching(case, gradient, right, wrong)
+    if not found and not any(block.of(gradient).any() for block in wrong):
+        return Diagnosis(f"{_are(wrong)} all zero.", "Look for a loop that stops a layer short.")
     if not found:
         factor = float(gradient @ right / (right @ right or 1))
         if np.linalg.norm(gradient - factor * right) < 1e-4 * np.linalg.norm(gradient):

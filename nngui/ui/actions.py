@@ -5,6 +5,8 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 
+from nngui.ui.keys import commit_typing
+
 
 def action(
     parent: QObject,
@@ -20,5 +22,5 @@ def action(
     made.setShortcuts([QKeySequence(key) for key in keys.split()])
     shortcut = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
     made.setToolTip(f"{help} ({shortcut})" if help and keys else help)
-    made.triggered.connect(lambda: does())
+    made.triggered.connect(lambda: commit_typing() and does())
     return made

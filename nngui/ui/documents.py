@@ -22,7 +22,7 @@ from nngui.training.model import Predictions
 from nngui.ui.dialogs import ask_to_open, ask_to_save
 from nngui.ui.inspector import Inspector
 from nngui.ui.preferences import note_recent
-from nngui.ui.problems import Problem, fixes_of
+from nngui.ui.problems import Offers, Problem, fixes_of
 from nngui.ui.session import Session
 from nngui.workspace.archive import save_experiment
 from nngui.workspace.opening import blank_canvas, open_any
@@ -130,7 +130,9 @@ class Documents:
                 workspace.note_saved(path, edits, runs)
                 note_recent(path)
 
-            self.write(path, lambda: save_experiment(path, runs), saved)
+            left = len({each.number for each in workspace.runs} - {each.number for each in runs})
+            remark = f"It leaves out {counted(left, 'earlier run')}: pin or name any that you want."
+            self.write(path, lambda: save_experiment(path, runs), saved, remark if left else "")
 
         edits = workspace.edits
         session.controller.capture(write)
@@ -146,9 +148,19 @@ class Documents:
         name = "predict.py" if suffix == ".py" else f"{self._stem()}-{export.stem}{suffix}"
         path = ask_to_save(self._parent, f"Export: {export.title}", name)
         if path and (frame := session.frame):
-            self.write(path, lambda: export.write(path, frame.snapshot))
+            remark = "Its weights have not been trained." if frame.untrained else ""
+            self.write(path, lambda: export.write(path, frame.snapshot), remark=remark)
 
     def predict(self) -> None:
+        session = self._session
+        if session.frame and session.frame.untrained:
+            offers: Offers = {"Train": session.train, "Predict anyway": self._choose_rows}
+            what = "This network has not been trained, so its answers would be random."
+            session.problem_changed.emit(Problem(what, "", offers, "warning"))
+        else:
+            self._choose_rows()
+
+    def _choose_rows(self) -> None:
         if path := ask_to_open(self._parent, "Choose the rows to predict"):
             self._predict(path, {})
 
@@ -186,11 +198,15 @@ class Documents:
         )
 
     def write(
-        self, path: Path, how: Callable[[], None], then: Callable[[], None] = lambda: None
+        self,
+        path: Path,
+        how: Callable[[], None],
+        then: Callable[[], None] = lambda: None,
+        remark: str = "",
     ) -> None:
         def done(_: None) -> None:
             then()
-            self._session.said.emit(f"Saved {path.name}.")
+            self._session.said.emit(f"Saved {path.name}. {remark}".strip())
 
         self._session.jobs.start(
             f"Saving {path.name}", lambda progress: how(), done, essential=True

@@ -17,3 +17,10 @@ class Frame:
     checking: bool
     findings: Findings | None
     hint: str
+
+    @property
+    def untrained(self) -> bool:
+        """The weights are still the random ones that it started from."""
+        snapshot, setup = self.snapshot, self.setup
+        moved = snapshot.epoch if snapshot.rewound else snapshot.steps
+        return not (moved or setup.saved or setup.start)

@@ -160,7 +160,9 @@ def _view(menu: QMenu, window: "MainWindow") -> None:
     menu.addSeparator()
     schemes, group = menu.addMenu("&Theme"), QActionGroup(menu)
     for scheme in ("system", "light", "dark"):
-        each = group.addAction(action(menu, scheme.capitalize(), partial(_set_scheme, scheme)))
+        each = group.addAction(
+            action(menu, f"&{scheme.capitalize()}", partial(_set_scheme, scheme))
+        )
         each.setCheckable(True)
         each.setChecked(scheme == theme.scheme)
     schemes.addActions(group.actions())

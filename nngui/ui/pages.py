@@ -1,7 +1,7 @@
 """The panels, arranged in tabs and splitters."""
 
 from PySide6.QtCore import QByteArray, Qt
-from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QScrollArea, QSplitter, QTabWidget, QWidget
 
 from nngui.ui.documents import Documents
 from nngui.ui.inspector import Inspector
@@ -23,7 +23,16 @@ from nngui.ui.panels.weights import WeightsPanel
 from nngui.ui.preferences import preferences
 from nngui.ui.session import Session
 from nngui.ui.shared_plane import SharedPlane
-from nngui.ui.theme import GAP
+from nngui.ui.theme import GAP, theme
+
+
+def _scrolling(page: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setObjectName("scrolling_page")
+    area.setFrameShape(QScrollArea.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(page)
+    return area
 
 
 class Pages(QTabWidget):
@@ -63,12 +72,12 @@ class Pages(QTabWidget):
             "backprop": ("Backprop", self.backprop),
             "check": (
                 "Gradient check",
-                self._down((self.verdict, 27), (evidence, 37), (closer, 36)),
+                _scrolling(self._down((self.verdict, 24), (evidence, 39), (closer, 37))),
             ),
             "health": ("Layer health", self.health),
             "results": ("Results", self.results),
             "data": ("Data", self.data),
-            "runs": ("Runs", self._down((self.runs, 52), (self.sweep, 48))),
+            "runs": ("Runs", _scrolling(self._down((self.runs, 52), (self.sweep, 48)))),
         }
         self._tabs = {key: self.addTab(page, title) for key, (title, page) in tabs.items()}
         self.panels = list(self.findChildren(Panel))
@@ -76,10 +85,18 @@ class Pages(QTabWidget):
             panel.maximise_asked.connect(self.maximise)
             add_picture_actions(panel, documents)
             panel.grow.setVisible(self.indexOf(panel) < 0)
+        self._tall = (evidence, closer, self.runs, self.sweep)
+        theme.changed.connect(self._keep_tall)
+        self._keep_tall()
         self.reset_layout()
         for index, splitter in enumerate(self._shares):
             if isinstance(state := preferences().value(f"splitter{index}"), QByteArray):
                 splitter.restoreState(state)
+
+    def _keep_tall(self) -> None:
+        """Zoomed, or under a lesson, these pages scroll rather than squash their plots."""
+        for part in self._tall:
+            part.setMinimumHeight(theme.px(190))
 
     def _across(self, *parts: tuple[QWidget, int]) -> QSplitter:
         splitter = QSplitter(handleWidth=GAP, childrenCollapsible=False)

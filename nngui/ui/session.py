@@ -300,7 +300,9 @@ class Session(QObject):
             if run.number != self.workspace.run_number:
                 self.jobs.stop_loading()
                 self.workspace.remember()
-                self._resume(self.workspace.runs.get(run.number) or run)
+                self._resume(latest := self.workspace.runs.get(run.number) or run)
+                if untried := latest.snapshot.untried:
+                    self._adopt(self.setup.edited(untried))
 
         self._handovers.then(go_back)
 

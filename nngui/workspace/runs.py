@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from nngui.training.experiment import GROUP_OF, Experiment
+from nngui.training.experiment import GROUP_OF
 from nngui.training.snapshot import Snapshot
 from nngui.training.state import State
 from nngui.training.trainer import Trainer
@@ -35,12 +35,17 @@ class Run:
     def title(self) -> str:
         return self.name or f"Run {self.number}"
 
+    @property
+    def cherished(self) -> bool:
+        """It is never dropped for room, and is saved with the experiment."""
+        return self.pinned or bool(self.name)
+
     def trainer(self) -> Trainer:
         return Trainer(self.setup.experiment, self.setup.dataset, self.state.copy())
 
 
 class Runs:
-    """Oldest first. Past the memory budget the oldest go, but never a pinned run or the newest."""
+    """Oldest first. Past the budget the oldest go, but never a cherished run or the newest."""
 
     def __init__(self, budget: int = MEMORY_BUDGET) -> None:
         self._runs: dict[int, Run] = {}
@@ -63,12 +68,12 @@ class Runs:
         self._runs.pop(number, None)
 
     def keep(self, run: Run, needed: Container[int] = ()) -> None:
-        """Add a run, or bring it up to date. The `needed` ones are as safe as pinned ones."""
+        """Add a run, or bring it up to date. The `needed` ones are as safe as cherished ones."""
         if earlier := self._runs.get(run.number):
             run = replace(run, name=earlier.name, pinned=earlier.pinned)
         self._runs[run.number] = run
         others = [each for each in self if each is not run and each.number not in needed]
-        for spare in [each for each in others if not each.pinned]:
+        for spare in [each for each in others if not each.cherished]:
             if len(self) <= MOST_RUNS and self._bytes(run) <= self._budget:
                 break
             del self._runs[spare.number]
@@ -79,9 +84,19 @@ class Runs:
         return sum(each.nbytes for each in datasets) + sum(each.state.nbytes for each in self)
 
 
-def differing_settings(experiments: Sequence[Experiment]) -> list[str]:
-    """The settings in which some runs differ, apart from those that only help to read a file."""
-    names = [
-        name for name, group in GROUP_OF.items() if group != "check" and name not in _UNTELLING
-    ]
-    return [name for name in names if len({each[name] for each in experiments}) > 1]
+def differing_settings(runs: Sequence[Snapshot]) -> list[str]:
+    """The settings in which some runs were trained differently.
+
+    Those of the data count only between runs on the same table.
+    """
+
+    def differs(name: str) -> bool:
+        of_data = GROUP_OF[name] in ("reading", "data")
+        seen: dict[str, set[tuple[Any, ...]]] = {}
+        for run in runs:
+            table = run.dataset.table.name if of_data else ""
+            seen.setdefault(table, set()).add(tuple(run.values_used(name)))
+        return any(len(values) > 1 for values in seen.values())
+
+    names = (name for name, group in GROUP_OF.items() if group != "check")
+    return [name for name in names if name not in _UNTELLING and differs(name)]

@@ -80,11 +80,11 @@ class Workspace:
         return numbered[-1]
 
     def runs_to_save(self, current: Run, also: Container[int], spare_bytes: int = 0) -> list[Run]:
-        """The current run, the pinned ones, `also` these, and recent ones in `spare_bytes`."""
+        """The current run, the cherished ones, `also` these, and recent ones in `spare_bytes`."""
         kept = self.runs.get(current.number)
         chosen = [replace(current, name=kept.name, pinned=kept.pinned) if kept else current]
         for run in reversed([each for each in self.runs if each.number != current.number]):
-            wanted = run.pinned or run.number in also
+            wanted = run.cherished or run.number in also
             spare_bytes -= 0 if wanted else run.state.nbytes
             if wanted or spare_bytes >= 0:
                 chosen.append(run)

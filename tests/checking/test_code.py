@@ -34,7 +34,7 @@ PENALISED = "Y.shape[1] + _lambda / Y.size * W"
 @pytest.mark.parametrize(
     ("code", "said"),
     [
-        (("own",), "Penalty off: pass; penalty on"),
+        (("own",), "pass with penalty off; pass with penalty on"),
         ((ML,), "labels from 1, unrolled by column, a vector returned, the penalty λ/2m"),
         ((ML, '"F"', '"C"', "y - 1", "y"), "labels from 0, unrolled by row"),
         ((ML, "np.c_[np.ones(m), X]", "X", UNROLLED, "G1, G2"), "a ones column in X, matrices"),

@@ -277,3 +277,27 @@ def test_rewound_weights_remember_the_bug_that_shaped_them(user, tmp_path):
     user.settle()
     run = load_experiment(tmp_path / "e.nngui")[0]
     assert run.snapshot.bugs == run.setup.trainer().snapshot().bugs == ["zero-bias"]
+
+
+def test_a_run_is_listed_and_restored_with_the_settings_that_trained_it(user):
+    user.train(epochs=2, l2=1)
+    user.train(l2=3)
+    user.session.edit(l2=100)
+    user.trigger("reset")
+    user.train()
+    user.pages.reveal(user.pages.runs)
+    (penalty,) = (each for each in user.pages.runs.grid.cells.headings if "l2" in each.name)
+    assert [penalty.text(0), penalty.text(1)] == ["100", "1 → 3"]
+    user.session.restore(user.session.workspace.runs.get(1))
+    user.settle()
+    assert (user.session.setup.experiment["l2"], user.snapshot.epoch) == (3, 4)
+
+
+def test_named_runs_are_saved_and_the_others_are_counted(user, tmp_path):
+    three_runs(user)
+    user.session.workspace.runs.relabel(1, name="the good one")
+    user.will_choose(to_save=tmp_path / "e.nngui")
+    user.trigger("save")
+    user.settle()
+    assert [run.name for run in load_experiment(tmp_path / "e.nngui")] == ["", "the good one"]
+    assert "leaves out 1 earlier run" in user.window.status.message.full_text

@@ -8,6 +8,7 @@ import nngui
 from nngui.locate import resource
 from nngui.training.trainer import Trainer
 from nngui.ui.theme import theme
+from nngui.ui.widgets.fields import Field
 from tests.helpers import trained
 
 IRIS = resource("samples", "iris.csv")
@@ -255,3 +256,47 @@ def test_the_sidebar_can_be_hidden_and_called_up_in_full_screen(user):
         user.trigger(name)
         shown.append(user.window.sidebar.isVisible())
     assert shown == [False, True, False, True, True]
+
+
+def type_into(user, field, text):
+    user.window.activateWindow()
+    field.setFocus()
+    user.until(field.hasFocus)
+    field.lineEdit().selectAll()
+    user.qtbot.keyClicks(field, text)
+
+
+def test_a_command_takes_what_is_being_typed(user):
+    type_into(user, user.window.findChild(Field, "learning_rate"), "0.07")
+    user.trigger("step")
+    type_into(user, user.window.sidebar.architecture.rows[0].units, "5")
+    user.trigger("step")
+    user.settle()
+    assert (user.snapshot.plan.rate, user.snapshot.plan.sizes[1], user.snapshot.steps) == (
+        0.07,
+        5,
+        1,
+    )
+
+
+def test_a_command_waits_for_a_typing_error_to_be_seen(user):
+    type_into(user, user.window.findChild(Field, "learning_rate"), "fast")
+    user.trigger("step")
+    user.settle()
+    assert (user.snapshot.steps, "fast" in user.problem) == (0, True)
+
+
+def test_export_has_its_key_in_a_field_and_says_that_nothing_is_trained(user, tmp_path):
+    user.will_choose(to_save=tmp_path / "w.npz")
+    type_into(user, field := user.window.findChild(Field, "l2"), "0")
+    user.qtbot.keyClick(field, Qt.Key.Key_E, Qt.KeyboardModifier.ControlModifier)
+    user.settle()
+    assert user.window.status.message.full_text == "Saved w.npz. Its weights have not been trained."
+
+
+def test_an_untrained_network_predicts_only_when_asked_twice(user, write, tmp_path):
+    user.will_choose(write("x1,x2\n0,1\n"), tmp_path / "p.csv")
+    user.trigger("predict")
+    assert "has not been trained" in user.problem
+    user.click("Predict anyway")
+    user.until((tmp_path / "p.csv").exists)

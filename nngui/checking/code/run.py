@@ -40,6 +40,8 @@ class CodeCheck:
     @property
     def details(self) -> list[str]:
         outcome, lines = self.outcome, []
+        if outcome.printed.strip():
+            lines += ["It printed:", *(f"  {line}" for line in outcome.printed.splitlines()[:12])]
         if report := self.report:
             network = report.case.network
             layers = (
@@ -49,16 +51,15 @@ class CodeCheck:
             lines.append(f"Checked on a fresh {layers} with the {report.case.cost.name} cost.")
             if outcome.conventions:
                 lines.append(f"Conventions that matched: {', '.join(outcome.conventions)}.")
-            tried = "; ".join(f"{label}: {each.verdict}" for label, each in self.reports.items())
-            lines.append(f"{tried[0].upper()}{tried[1:]}.")
+            if len(self.reports) > 1:
+                tried = (f"{each.verdict} with {label}" for label, each in self.reports.items())
+                lines.append(f"Verdicts: {'; '.join(tried)}.")
         lines += outcome.notes
         if outcome.skipped:
             lines += [
                 "Skipped, so that the script itself does not run:",
                 *(f"  {line}" for line in outcome.skipped),
             ]
-        if outcome.printed.strip():
-            lines += ["It printed:", *(f"  {line}" for line in outcome.printed.splitlines()[:12])]
         return lines
 
 

@@ -17,6 +17,7 @@ from nngui.ui.panels.check_views import entry_name
 from nngui.ui.panels.panel import Panel
 from nngui.ui.panels.slow import SlowPanel
 from nngui.ui.session import Session
+from nngui.ui.theme import theme
 from nngui.ui.widgets.axes import log_of, padded
 from nngui.ui.widgets.basics import Choice, column
 from nngui.ui.widgets.legend import Legend
@@ -53,6 +54,8 @@ class WorstPanel(Panel):
     def draw(self, frame: Frame, before: Frame | None) -> None:
         report = self._inspector.report
         self.say("" if report else _WAITING)
+        # Too narrow a table scrolls, rather than cutting its numbers short.
+        self.grid.horizontalHeader().setMinimumSectionSize(theme.px(88))
         if report and report is not self._report:
             self._report, self.entries = report, worst_entries(report)
             self._list()
@@ -156,7 +159,7 @@ class EpsilonPanel(SlowPanel[dict[str, Array]]):
         )
         self._inspector = inspector
         self.plot, self.legend = (
-            Plot("← rounding      ε      curvature →", "relative difference"),
+            Plot("← rounding      ε      curvature →", "difference"),
             Legend(),
         )
         self.plot.x_axis.logarithmic = self.plot.y_axis.logarithmic = True

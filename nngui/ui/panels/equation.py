@@ -42,11 +42,13 @@ def in_notation(step: Step) -> list[Operand]:
 def _brief(value: float) -> str:
     """In about five characters."""
     size = abs(value)
-    if 5e-4 < size < 1e4:
-        text = f"{size:.3f}"[1:] if size < 0.9995 else f"{size:.{2 if size < 10 else 0}f}"
+    if 5e-4 < size < 0.9995:
+        text = f"{size:.{4 if size < 0.01 else 3}f}"[1:]
+    elif 0.9995 <= size < 1e4:
+        text = f"{size:.{2 if size < 10 else 0}f}"
     else:
         text = f"{size:.0e}".replace("e-0", "e−").replace("e-", "e−") if size else "0"
-    return "−" * bool(value < 0) + text
+    return f"−{text}" if value < 0 else text
 
 
 class Equation(Canvas):

@@ -10,13 +10,13 @@ from nngui.training.metrics import score_text
 from nngui.training.snapshot import Snapshot
 from nngui.training.state import Stop
 from nngui.ui.frame import Frame
+from nngui.ui.keys import share_shortcuts
 from nngui.ui.panels.cost import vertical_range
 from nngui.ui.panels.panel import Panel
 from nngui.ui.session import Session
 from nngui.ui.theme import GAP, theme
 from nngui.ui.widgets.axes import log_of, round_up
 from nngui.ui.widgets.basics import Choice, button, column, duration, row, tip
-from nngui.ui.widgets.legend import Legend
 from nngui.ui.widgets.plot import Plot
 from nngui.ui.widgets.tables import Grid, Heading
 from nngui.workspace.runs import Run, differing_settings
@@ -31,7 +31,7 @@ class RunsPanel(Panel):
         super().__init__(
             session,
             "Runs",
-            "Select several runs to overlay just those. Pinned runs are saved with the experiment.",
+            "Select several runs to overlay just those. Pinned and named runs are saved too.",
         )
         self.listed: list[tuple[int, Snapshot]] = []
         """Newest first, with the one that is training."""
@@ -42,7 +42,8 @@ class RunsPanel(Panel):
         self.grid.selectionModel().selectionChanged.connect(self._show_selection)
         self.grid.activated.connect(self._restore)
         self.name = QLineEdit(placeholderText="Name", maxLength=60)
-        self.name.setToolTip(tip("A name for the selected run"))
+        self.name.setToolTip(tip("A name for the selected run, which is then kept and saved"))
+        share_shortcuts(self.name)
         self.name.textEdited.connect(lambda text: self._relabel(name=text))
         self.pin = button(
             "Pin",
@@ -59,7 +60,7 @@ class RunsPanel(Panel):
         )
         self.against = Choice(epoch="Against epochs", seconds="Against training time")
         self.scale = Choice(linear="A linear axis", log="A log axis shows slow, late progress")
-        self.plot, self._legend = Plot(), Legend()
+        self.plot = Plot()
         self.plot.describe = lambda x, y: (
             f"{self.against.value} {x:.4g}\ncost {10**y if self.scale.value == 'log' else y:.4g}"
         )
@@ -69,7 +70,7 @@ class RunsPanel(Panel):
             gap=GAP // 2,
         )
         self.arrange(
-            row((table, 5), (column((self.plot, 1), self._legend, gap=2), 2), gap=2 * GAP),
+            row((table, 5), (self.plot, 2), gap=2 * GAP),
             self.against,
             self.scale,
         )
@@ -118,22 +119,29 @@ class RunsPanel(Panel):
 
         def setting(key: str) -> Heading:
             def text(snapshot: Snapshot) -> str:
-                value = snapshot.plan.decided().get(key, snapshot.experiment[key])
-                return self.session.show_setting(key, value) or "–"
+                if key in ("size", "noise") and key not in snapshot.dataset.table.read_as:
+                    return "–"
+                used, now = snapshot.values_used(key), snapshot.experiment[key]
+                decided = snapshot.plan.decided().get(key, now)
+                shown = [
+                    self.session.show_setting(key, decided if each == now else each) or "–"
+                    for each in used
+                ]
+                return " → ".join(shown if len(shown) < 3 else [shown[0], "…", shown[-1]])
 
             return about(SPECS[key].label.lower().replace(" ", "\n", 1), text, False)
 
         several_tables = len({each.dataset.table.name for _, each in listed}) > 1
         data = about("data", lambda each: each.dataset.table.name, False)
-        differing = differing_settings([each.experiment for _, each in listed])
+        differing = differing_settings([each for _, each in listed])
         headings = [
             Heading("run", name, False, lambda row: theme.series(listed[row][0] - 1)),
-            about("validation", score),
+            about("validation\nscore", score),
             *([data] if several_tables else []),
             *(setting(key) for key in differing if key != "epochs"),  # Those done are shown.
             about("time", lambda each: duration(each.seconds)),
             about("epochs", lambda each: f"{each.epoch:,}"),
-            about("training", lambda each: score_text(each.latest[0].score, each.dataset)),
+            about("training\nscore", lambda each: score_text(each.latest[0].score, each.dataset)),
         ]
         self.grid.present(headings, len(listed))
         self._show_selection()
@@ -174,9 +182,6 @@ class RunsPanel(Panel):
         self.plot.name_axes(against, "validation cost" if part == "validation" else "training cost")
         self.plot.span(
             (0, round_up(max(each.curve(against)[-1] for _, each in shown))), (low, high)
-        )
-        self._legend.present(
-            [(self._title(number), theme.series(number - 1)) for number, _ in shown]
         )
 
     def _relabel(self, **labels: object) -> None:

@@ -11,6 +11,7 @@ from nngui.errors import InputError, Progress, counted
 from nngui.training.metrics import score_text
 from nngui.ui.frame import Frame
 from nngui.ui.jobs import Job
+from nngui.ui.keys import share_shortcuts
 from nngui.ui.panels.panel import Panel
 from nngui.ui.session import Session
 from nngui.ui.theme import GAP, theme
@@ -63,6 +64,7 @@ class SweepPanel(Panel):
         self.values = QLineEdit(_USUAL["learning_rate"])
         self.values.setToolTip(tip("The values to try, with commas between them"))
         self.values.setCursorPosition(0)
+        share_shortcuts(self.values)
         self.seeds = Spin(
             "How many runs to make of each value, from different starting weights",
             1,
@@ -127,9 +129,8 @@ class SweepPanel(Panel):
         self._job = self.session.jobs.start("Sweeping", work, lambda _: None)
 
     def _follow(self) -> None:
-        if self.start.text() != (text := "Cancel" if self._busy else "Start") or self._drawn != len(
-            self.finished
-        ):
+        text = "Cancel" if self._busy else "Start"
+        if self.start.text() != text or self._drawn != len(self.finished):
             self.start.setText(text)
             self._drawn = len(self.finished)
             self.redraw()
@@ -177,7 +178,9 @@ class SweepPanel(Panel):
         )
         plot.span((-0.5, len(values) - 0.5), padded(y.clip(-1)))
         self.best.setEnabled(bool(self._dots))
-        self.subtitle.setText("a dot for each run, and a line through the means")
+        self.subtitle.setText(
+            f"on {dataset.table.name}: a dot for each run, and a line through the means"
+        )
         failed = [
             f"{sweep.label(each.value)}, seed {each.seed}: {each.error}"
             for each in trials
@@ -214,7 +217,7 @@ class SweepPanel(Panel):
                 "Adopting", lambda _, progress: sweep.setup.edited(trial.changes, progress)
             )
             message = (
-                f"Adopted {sweep.label(trial.value)} with seed {trial.seed}. Train repeats that "
-                "run."
+                f"Adopted {sweep.label(trial.value)} with seed {trial.seed}, on "
+                f"{sweep.setup.dataset.table.name}. Train repeats that run."
             )
             self.session.jobs.when_ready(lambda: self.session.said.emit(message))

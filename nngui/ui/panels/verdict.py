@@ -1,6 +1,7 @@
 """The verdict of a check in full: each block, the diagnosis, and how the user's code was run."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QScrollArea
 
 from nngui.checking.report import Report
@@ -11,7 +12,7 @@ from nngui.ui.inspector import Inspector
 from nngui.ui.notation import notation
 from nngui.ui.panels.panel import Panel
 from nngui.ui.session import Session
-from nngui.ui.theme import GAP
+from nngui.ui.theme import GAP, theme
 from nngui.ui.widgets.basics import Text, boxed, button, column, row, set_look, tip
 from nngui.ui.widgets.fields import Field
 
@@ -60,13 +61,14 @@ class VerdictPanel(Panel):
         self._limit = boxed(
             row(Text("Time limit, s", "muted"), Field(session, "time_limit"), gap=GAP // 2)
         )
-        text = QScrollArea(widgetResizable=True)
+        text = self._text = QScrollArea(widgetResizable=True)
         text.setFrameShape(QScrollArea.Shape.NoFrame)
         headline = row(self.verdict, (self.summary, 1), row(*self.blocks, gap=GAP // 2))
         text.setWidget(
             boxed(column(headline, self.diagnosis, self.details, None, gap=GAP * 3 // 4))
         )
         self.arrange(column(text), self._limit, self._stop, planter, choose, new)
+        self.setMinimumHeight(0)  # It is left to the text.
         inspector.changed.connect(self.redraw)
 
     def draw(self, frame: Frame, before: Frame | None) -> None:
@@ -104,6 +106,17 @@ class VerdictPanel(Panel):
         )
         self.details.setText("\n".join([*figures, *(code.details if code else [])]))
         self._show_blocks(report)
+        self._fit_text()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_text()
+
+    def _fit_text(self) -> None:
+        """The verdict is what the page is for, so it takes the room to be read whole."""
+        if inside := self._text.widget():
+            needed = max(0, inside.heightForWidth(self.width() - 3 * GAP))
+            self._text.setMinimumHeight(min(needed, theme.px(200)))
 
     def _show_blocks(self, report: Report | None) -> None:
         blocks = report.blocks[-_MOST_BLOCKS:] if report else ()

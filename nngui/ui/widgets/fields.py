@@ -3,26 +3,17 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSpinBox, QToolButton, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QComboBox, QGridLayout, QSpinBox, QToolButton, QWidget
 
+from nngui.errors import InputError
 from nngui.training.experiment import SPECS
+from nngui.ui.keys import share_shortcuts
 from nngui.ui.session import Session
 from nngui.ui.theme import GAP, theme
 from nngui.ui.widgets.basics import Text, column, row, tip
 from nngui.workspace.setup import Setup
-
-
-class _SharesUndo(QObject):
-    """Until something is typed in a field, Undo and Redo belong to the window and not to it."""
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() != QEvent.Type.ShortcutOverride or not isinstance(event, QKeyEvent):
-            return False
-        editor, keys = watched.findChild(QLineEdit), QKeySequence.StandardKey
-        typed = editor is not None and editor.isModified()
-        return not typed and (event.matches(keys.Undo) or event.matches(keys.Redo))
 
 
 class Combo(QComboBox):
@@ -60,7 +51,12 @@ class Spin(QSpinBox):
         self.setToolTip(tip(help))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.valueChanged.connect(chosen)
-        self.installEventFilter(_SharesUndo(self))
+        share_shortcuts(self)
+
+    def commit(self) -> bool:
+        if self.lineEdit().isModified():
+            self.interpretText()
+        return True
 
     def show_value(self, value: int) -> None:
         with QSignalBlocker(self):
@@ -85,21 +81,29 @@ class Field(Combo):
         self._shown = ""
         if self._spec.type is not str:
             self.setEditable(True)
-            self.installEventFilter(_SharesUndo(self))
+            share_shortcuts(self)
             self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
             self.setCompleter(None)  # type: ignore[arg-type]
             if editor := self.lineEdit():
-                editor.editingFinished.connect(self._typed)
+                editor.editingFinished.connect(self.commit)
         session.setup_changed.connect(self._refresh)
         self._refresh(session.setup)
 
-    def _typed(self) -> None:
+    def commit(self) -> bool:
         text = self.currentText().strip()
-        if text != self._shown and self.findText(text) < 0:
-            self._shown = text
-            self._send(text.replace(",", "." if self._spec.type is float else ""))
-        elif text != self._shown:
-            self._send(self.itemData(self.findText(text)))
+        if text == self._shown or not self.isEditable():
+            return True
+        self._shown = text
+        if (listed := self.findText(text)) >= 0:
+            text = self.itemData(listed)
+        else:
+            text = text.replace(",", "." if self._spec.type is float else "")
+        self._send(text)
+        try:
+            self._spec.parse(text)
+        except InputError:  # The session has said what is wrong with it.
+            return False
+        return True
 
     def _send(self, text: str) -> None:
         self._session.edit(**{self._name: text})

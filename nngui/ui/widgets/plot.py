@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QGraphicsGridLayout,
     QGraphicsItem,
@@ -153,6 +153,10 @@ class Plot(QGraphicsView):
 
         finite = np.isfinite(x) & np.isfinite(y)
         self.item((key, colour, "dots"), make).setData(x[finite], y[finite])
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """A plot does not zoom, so the wheel is for the page that it is on."""
+        event.ignore()
 
     @contextmanager
     def sharpened(self, ratio: float) -> Iterator[None]:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from nngui.core.arrays import Array
+from nngui.data.column import Column
 from nngui.data.table import Table
 from nngui.ui.theme import theme
 from nngui.ui.widgets.canvas import LEFT, RIGHT
@@ -72,7 +73,7 @@ class Cells(QAbstractTableModel):
 class Grid(QTableView):
     def __init__(self, stretch: bool = False) -> None:
         super().__init__()
-        self.cells, self._stretch = Cells(), stretch
+        self.cells = Cells()
         self.setModel(self.cells)
         self.setShowGrid(False)
         self.setWordWrap(False)
@@ -99,8 +100,6 @@ class Grid(QTableView):
         cells.headings, cells.length, cells.label = headings, length, label
         if not same:
             cells.endResetModel()
-        if self._stretch:  # Too narrow a table scrolls, rather than cutting its numbers short.
-            self.horizontalHeader().setMinimumSectionSize(theme.px(84))
         self.verticalHeader().setVisible(label is not None)
         tall = any(each.picture for each in headings)
         self.verticalHeader().setDefaultSectionSize(theme.px(_PICTURE + 4 if tall else 22))
@@ -110,12 +109,15 @@ class Grid(QTableView):
     def show_rows(self, table: Table, rows: Array) -> None:
         """Some rows of a table, under their numbers in the file."""
 
-        def reader(text: Callable[[int], str]) -> Callable[[int], str]:
-            return lambda row: text(rows[row])
+        def reader(column: Column) -> Callable[[int], str]:
+            def text(row: int) -> str:
+                written = column.text(rows[row])
+                long = column.codes is None and len(written.partition(".")[2]) > 6
+                return f"{float(written):.5g}" if long else written
 
-        headings = [
-            Heading(each.name, reader(each.text), each.codes is None) for each in table.columns
-        ]
+            return text
+
+        headings = [Heading(each.name, reader(each), each.codes is None) for each in table.columns]
         self.present(headings, len(rows), lambda row: table.line(rows[row]))
         for j, heading in enumerate(headings[:40]):
             texts = [heading.name, *map(heading.text, range(min(8, len(rows))))]

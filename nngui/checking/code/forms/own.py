@@ -13,7 +13,7 @@ from nngui.core.arrays import Array
 from nngui.core.costs import COSTS, Penalty
 from nngui.core.network import Network
 
-TITLE = "gradients(), on the network in the editor"
+TITLE = "gradients(), with the layers and cost chosen in nngui"
 NAME = "gradients"
 USAGE = "gradients(weights, biases, x, y), with l2 and m if it takes them"
 
