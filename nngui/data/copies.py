@@ -16,15 +16,15 @@ def originals(columns: Sequence[Array], rows: Array) -> Array:
     Rows of a few coarse columns, such as a truth table's, agree by chance and are no copies.
     """
     first = np.arange(len(rows))
-    suspects, keys = first.copy(), np.zeros(len(rows), np.uint64)
+    suspects, left, keys = first, rows, np.zeros(len(rows), np.uint64)
     for done, column in enumerate(columns, start=1):
-        values = np.nan_to_num(column[rows[suspects]].astype(np.float64) + 0.0, nan=-1e300)
-        keys = (keys ^ values.view(np.uint64)) * _MIXER
+        keys ^= np.add(column[left], 0.0, dtype=np.float64).view(np.uint64)  # Adding makes -0 0.
+        keys *= _MIXER
         keys ^= keys >> np.uint64(32)
         if done in (3, 12, 100, len(columns)):  # A few columns usually clear every row.
             ordered = np.sort(keys)
             repeated = np.isin(keys, ordered[1:][ordered[1:] == ordered[:-1]])
-            suspects, keys = suspects[repeated], keys[repeated]
+            suspects, left, keys = suspects[repeated], left[repeated], keys[repeated]
             if not len(suspects):
                 return first
     if not _agree_by_chance(columns, rows):

@@ -131,6 +131,8 @@ class Profile:
 
     @cached_property
     def constant(self) -> bool:
+        if len(self.sample) and np.ptp(self.sample):  # That settles it without a look at every row.
+            return False
         return len(known := self.known) == 0 or bool(known.min() == known.max())
 
     @cached_property

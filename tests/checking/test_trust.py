@@ -96,3 +96,15 @@ def test_a_wrong_tangent_misses_the_secant():
     cut = section(report, worst_entries(report)[0], reach=1)
     assert cut.backprop == pytest.approx(2 * cut.numeric)
     assert cut.cost[20] == pytest.approx(0, abs=1e-12)
+
+
+def test_a_layer_that_the_loop_never_reaches_is_called_zero():
+    def gradient(case):
+        flat = case.gradient()
+        for block in case.network.parameters.blocks[:2]:
+            block.of(flat)[:] = 0
+        return flat
+
+    assert (
+        check_gradient(large_case((5, 4, 3)), gradient).diagnosis.place == "W1 and b1 are all zero."
+    )

@@ -172,6 +172,7 @@ class Monkey:
                 lambda: window.resize(self.rng.randint(900, 1600), self.rng.randint(500, 900)),
                 lambda: self.user.pages.maximise(self.rng.choice(self.user.pages.panels)),
                 lambda: self.user.trigger("theta"),
+                lambda: self.user.trigger("sidebar"),
             ]
         )()
 
