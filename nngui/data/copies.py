@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nngui.data.column import Array
+from nngui.data.cores import map_on_cores
 from nngui.data.kinds import spread_rows
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -16,21 +17,30 @@ def originals(columns: Sequence[Array], rows: Array) -> Array:
     Rows of a few coarse columns, such as a truth table's, agree by chance and are no copies.
     """
     first = np.arange(len(rows))
-    suspects, left, keys = first, rows, np.zeros(len(rows), np.uint64)
-    for done, column in enumerate(columns, start=1):
-        keys ^= np.add(column[left], 0.0, dtype=np.float64).view(np.uint64)  # Adding makes -0 0.
-        keys *= _MIXER
-        keys ^= keys >> np.uint64(32)
-        if done in (3, 12, 100, len(columns)):  # A few columns usually clear every row.
-            ordered = np.sort(keys)
-            repeated = np.isin(keys, ordered[1:][ordered[1:] == ordered[:-1]])
-            suspects, left, keys = suspects[repeated], left[repeated], keys[repeated]
-            if not len(suspects):
-                return first
-    if not _agree_by_chance(columns, rows):
-        _, earliest, group = np.unique(keys, return_index=True, return_inverse=True)
-        first[suspects] = suspects[earliest[group]]
+    a_few = np.sort(_fingerprints(columns[:: max(1, len(columns) // 3)], rows))
+    if not (a_few[1:] == a_few[:-1]).any() or _agree_by_chance(columns, rows):
+        return first
+    keys = _fingerprints(columns, rows)
+    order = np.argsort(keys)
+    keys = keys[order]
+    starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
+    first[order] = np.minimum.reduceat(order, starts).repeat(np.diff(starts, append=len(rows)))
     return first
+
+
+def _fingerprints(columns: Sequence[Array], rows: Array) -> Array:
+    """A 64-bit hash of each row."""
+
+    def of_block(block: Array) -> Array:
+        keys = np.zeros(len(block), np.uint64)
+        for column in columns:
+            keys ^= np.add(column[block], 0.0, dtype=np.float64).view(np.uint64)  # -0 becomes 0.
+            keys *= _MIXER
+            keys ^= keys >> np.uint64(32)
+        return keys
+
+    blocks = np.array_split(rows, 1 + len(rows) // 30_000)
+    return np.concatenate(map_on_cores(of_block, blocks, len(rows) * len(columns)))
 
 
 def _agree_by_chance(columns: Sequence[Array], rows: Array) -> bool:

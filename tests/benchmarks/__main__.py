@@ -10,6 +10,9 @@ NAMES = ("speed", "defaults", "checking", "loading", "window", "waiting", "scali
 environment = {
     name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")
 }
+if sys.platform == "linux" and not environment.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
+    print("There is no display, so the window is timed offscreen.")
+    environment["QT_QPA_PLATFORM"] = "offscreen"
 for name in sys.argv[1:] or NAMES:
     print(f"\n## {name}", flush=True)
     code = f"from tests.benchmarks.{name} import main; main()"
