@@ -18,8 +18,8 @@ from nngui.cli.output import print_json, print_notes, print_table
 from nngui.data.describing import headline, split_summary
 from nngui.errors import listed
 from nngui.files.exports import export_for
-from nngui.training.metrics import score_text
-from nngui.training.results import assess
+from nngui.training.baselines import trivial_baseline
+from nngui.training.metrics import evaluate, score_text
 from nngui.training.snapshot import Snapshot
 from nngui.training.state import Stop
 from nngui.workspace.archive import save_experiment
@@ -61,9 +61,6 @@ def run(arguments: Namespace) -> int:
         print_json(snapshot.summary())
     else:
         _print_scores(snapshot)
-        own_data = not isinstance(setup.origin, str)
-        if own_data and finished and not diverged and len(setup.dataset.validation):
-            _print_baselines(snapshot)
         written = [str(path) for path in (arguments.out, arguments.save) if path]
         print(
             f"\nSaved {' and '.join(written)}." if written else "\nTo keep the weights, add --out."
@@ -91,12 +88,9 @@ def _print_scores(snapshot: Snapshot) -> None:
             )
         )
     print_table(rows)
-
-
-def _print_baselines(snapshot: Snapshot) -> None:
-    results = assess(snapshot, "validation")
-    linear, trivial = (
-        score_text(each.score, snapshot.dataset) for each in (results.linear, results.trivial)
-    )
-    print(f"\nOn validation rows, a linear model scores {linear}, and one fixed answer {trivial}.")
-    print(results.judgement)
+    if len(held_out := dataset.validation):
+        trivial = evaluate(
+            trivial_baseline(dataset), held_out, replace(snapshot.plan, threshold=0.5)
+        )
+        text = score_text(trivial.score, dataset)
+        print(f"\nAlways giving the same answer would score {text} on the validation rows.")

@@ -169,5 +169,5 @@ def test_a_date_identifies_rows_that_nothing_else_does(cli, write, tmp_path):
     data = write(FRAME.drop(columns="id").to_csv(index=False))
     said = cli("train", data, "--epochs", 1, "--out", tmp_path / "m.npz").out
     assert "Ignored: “day”" in said
-    assert "a linear model scores" in said
+    assert f"same answer would score {FRAME['class'].value_counts().max() // 5 / 12:.1%}" in said
     assert cli("predict", tmp_path / "m.npz", data).out.startswith("day,prediction,")
