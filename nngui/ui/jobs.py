@@ -1,5 +1,6 @@
 """Slow work that runs off the window's thread, with progress and Cancel."""
 
+import sys
 from collections import deque
 from collections.abc import Callable
 from threading import Thread
@@ -9,6 +10,10 @@ from typing import Any, TypeVar
 from nngui.errors import Cancelled, Progress
 
 T = TypeVar("T")
+
+# A job in pure Python keeps the interpreter for a whole turn, and a frame needs many turns.
+_USUAL_TURN = sys.getswitchinterval()
+_SHORT_TURN = 0.0005
 
 
 class Job:
@@ -76,6 +81,7 @@ class Jobs:
         failed: Callable[[Exception], None] | None = None,
         essential: bool = False,
     ) -> Job:
+        sys.setswitchinterval(_SHORT_TURN)
         self.running.append(job := Job(title, work, done, failed or self._report, essential))
         self._wake()
         return job
@@ -115,6 +121,8 @@ class Jobs:
     def deliver(self) -> None:
         while job := next((each for each in self.running if each.finished), None):
             self.running.remove(job)
+            if not self.running:
+                sys.setswitchinterval(_USUAL_TURN)
             job.deliver()
 
     def close(self) -> None:
