@@ -133,3 +133,14 @@ def test_a_blank_canvas_goes_by_its_own_name(user):
     user.window.documents.open_sample("blank canvas")
     user.settle()
     assert user.window.windowTitle().startswith("canvas")
+
+
+def test_results_call_only_the_starting_weights_untrained(user):
+    user.train(epochs=4)
+    user.pages.reveal(user.pages.results)
+    said = []
+    for moment in user.snapshot.moments[:2]:
+        user.session.rewind(moment)
+        user.settle()
+        said.append("not been trained" in user.pages.results.judgement.text())
+    assert said == [True, False]

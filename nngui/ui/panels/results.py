@@ -90,7 +90,7 @@ class ResultsPanel(SlowPanel[Results]):
         self.target.offer({name: index for index, name in enumerate(names)}, target)
         self.target.setVisible(len(names) > 1)
         self.subtitle.setText(result.provenance)
-        untrained = not result.snapshot.steps and not self.session.setup.saved
+        untrained = self._started_for is not None and self._started_for.untrained
         self.judgement.setText(
             "The network has not been trained yet. Press Train." if untrained else result.judgement
         )
