@@ -7,15 +7,15 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from nngui.data.column import Array
-from nngui.data.copies import originals
-from nngui.data.encoding import Encoding
-from nngui.data.fitting import fit_encoding
-from nngui.data.kinds import profile_columns
-from nngui.data.matching import Match, match_columns, surprises
+from nngui.data.encoding.encoding import Encoding
+from nngui.data.encoding.fitting import fit_encoding
+from nngui.data.encoding.matching import Match, match_columns, surprises
 from nngui.data.notes import column_notes, giveaway_notes, rare_class_note
-from nngui.data.schema import Schema, find_schema
+from nngui.data.schema.duplicates import originals
+from nngui.data.schema.kinds import profile_columns
+from nngui.data.schema.roles import Schema, find_schema
+from nngui.data.schema.split import Split, split_rows
 from nngui.data.settings import DataSettings
-from nngui.data.split import Split, split_rows
 from nngui.data.table import Table
 from nngui.errors import InputError, MismatchError, Progress, counted, listed, unwatched
 

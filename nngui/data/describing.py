@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from nngui.data.dataset import Dataset
-from nngui.data.kinds import Profile
+from nngui.data.schema.kinds import Profile
 from nngui.errors import counted, listed
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from nngui.data.column import Array, Column
-from nngui.data.fitting import MAX_LEVELS
-from nngui.data.kinds import Profile, spread_rows
-from nngui.data.schema import Schema
+from nngui.data.encoding.fitting import MAX_LEVELS
+from nngui.data.schema.kinds import Profile, spread_rows
+from nngui.data.schema.roles import Schema
 from nngui.data.table import Table
 from nngui.errors import listed
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from nngui.core.activations import LEAK
-from nngui.data.encoding import Encoding
+from nngui.data.encoding.encoding import Encoding
 from nngui.errors import InputError
 from nngui.files.atomic import replacing
 from nngui.training.plan import Plan

@@ -13,11 +13,11 @@ import numpy as np
 from nngui.core.arrays import Array
 from nngui.data.column import Column
 from nngui.data.dataset import Dataset, rebuild
-from nngui.data.encoding import Encoding
-from nngui.data.kinds import Profile
-from nngui.data.schema import Schema
+from nngui.data.encoding.encoding import Encoding
+from nngui.data.schema.kinds import Profile
+from nngui.data.schema.roles import Schema
+from nngui.data.schema.split import Split
 from nngui.data.settings import DataSettings
-from nngui.data.split import Split
 from nngui.data.table import Picture, Table
 from nngui.training.history import History
 from nngui.training.state import Change, State, Stop

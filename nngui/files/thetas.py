@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from nngui.core.arrays import Array
-from nngui.data.encoding import Encoding, Field
+from nngui.data.encoding.encoding import Encoding, Field
 from nngui.data.table import Picture
 from nngui.errors import InputError, listed
 from nngui.files.atomic import replacing

@@ -10,7 +10,7 @@ import numpy as np
 
 from nngui import __version__
 from nngui.core.arrays import Array
-from nngui.data.encoding import Encoding, Field
+from nngui.data.encoding.encoding import Encoding, Field
 from nngui.data.formats.source import Source
 from nngui.data.formats.variables import read_variables
 from nngui.data.table import Picture

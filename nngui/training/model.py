@@ -9,8 +9,8 @@ import numpy as np
 from nngui.core.arrays import Array
 from nngui.core.network import Network, output_z
 from nngui.data.column import Column
-from nngui.data.encoding import Encoding
-from nngui.data.matching import match_columns, surprises
+from nngui.data.encoding.encoding import Encoding
+from nngui.data.encoding.matching import match_columns, surprises
 from nngui.data.settings import DataSettings
 from nngui.data.table import Table, table_of
 from nngui.errors import Progress, unwatched

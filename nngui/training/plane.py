@@ -9,7 +9,7 @@ import numpy as np
 from nngui.core.arrays import Array
 from nngui.data.dataset import Dataset, Part
 from nngui.data.derived import with_derived
-from nngui.data.kinds import spread_rows
+from nngui.data.schema.kinds import spread_rows
 
 
 def plain_inputs(dataset: Dataset) -> list[str]:

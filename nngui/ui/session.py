@@ -15,7 +15,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer, Signal
 from nngui.core.arrays import Array
 from nngui.core.network import Network
 from nngui.core.parameters import Parameters
-from nngui.data.drawing import Drawing
+from nngui.data.samples.drawing import Drawing
 from nngui.errors import InputError, MismatchError, Progress, unwatched
 from nngui.training.experiment import GROUP_OF, SPECS, Changes
 from nngui.training.state import Stop

@@ -10,9 +10,9 @@ from nngui import __version__
 from nngui.core.network import Network
 from nngui.core.parameters import Parameters
 from nngui.data.dataset import Dataset, empty_dataset, with_test_rows
-from nngui.data.drawing import Drawing
 from nngui.data.formats.source import Source
 from nngui.data.formats.variables import read_variables
+from nngui.data.samples.drawing import Drawing
 from nngui.data.table import Table
 from nngui.errors import InputError, reading
 from nngui.files.packing import (

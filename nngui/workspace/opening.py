@@ -4,10 +4,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from nngui.data.drawing import Drawing
 from nngui.data.formats.source import Source
 from nngui.data.formats.variables import variable_names
 from nngui.data.samples import SAMPLES
+from nngui.data.samples.drawing import Drawing
 from nngui.data.table import Table
 from nngui.errors import InputError, Progress, reading
 from nngui.files.saved import Saved

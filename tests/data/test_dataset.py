@@ -198,5 +198,5 @@ def test_years_with_months_and_compact_timestamps_give_a_date_order(dates):
 
 def test_sharing_the_work_among_cores_changes_nothing(monkeypatch):
     alone = Setup.open("digits").dataset
-    monkeypatch.setattr("nngui.data.cores._WORTH_IT", 0)
+    monkeypatch.setattr("nngui.data.parallel._WORTH_IT", 0)
     assert np.array_equal(Setup.open("digits").dataset.training.x, alone.training.x)

@@ -6,10 +6,10 @@ import pytest
 from nngui.checking.case import Case
 from nngui.core.network import output_z
 from nngui.core.parameters import Parameters
-from nngui.data.drawing import Drawing
 from nngui.data.formats.source import Source
-from nngui.data.handwriting import Hand
 from nngui.data.samples import SAMPLES
+from nngui.data.samples.drawing import Drawing
+from nngui.data.samples.handwriting import Hand
 from nngui.files.weights import load_weights
 from nngui.training import timeline
 from nngui.training.health import Probe, hint

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from nngui.checking.case import Case
-from nngui.data.drawing import Drawing
 from nngui.data.formats.source import Source
+from nngui.data.samples.drawing import Drawing
 from nngui.errors import InputError
 from nngui.training.checks import check_snapshot
 from nngui.training.history import History

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import nngui
-from nngui.data.drawing import Drawing
 from nngui.data.formats.source import Source
+from nngui.data.samples.drawing import Drawing
 from nngui.errors import InputError
 from nngui.workspace.archive import load_experiment, save_experiment
 from nngui.workspace.runs import Run, Runs

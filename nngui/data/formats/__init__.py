@@ -5,7 +5,7 @@ Files are told apart by their first bytes, never by their extension.
 
 from nngui.data.formats import arff, arrays, idx, sheets, text
 from nngui.data.formats.source import Request, Source
-from nngui.data.layout import Expected
+from nngui.data.parsing.layout import Expected
 from nngui.data.settings import ReadSettings
 from nngui.data.table import Table
 from nngui.errors import InputError, Progress, reading, unwatched

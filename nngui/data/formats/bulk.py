@@ -12,8 +12,8 @@ import numpy as np
 
 from nngui.data import cells
 from nngui.data.column import Array, Column
-from nngui.data.cores import WORKERS
 from nngui.data.formats.separators import ALIGNED, widen
+from nngui.data.parallel import WORKERS
 from nngui.data.settings import SEPARATORS
 from nngui.errors import InputError
 from nngui.memory import reuse_freed_memory

@@ -5,15 +5,15 @@ import zipfile
 from dataclasses import replace
 from typing import Any
 
-from nngui.data.assembling import assemble
 from nngui.data.cells import number_text
 from nngui.data.column import Column
-from nngui.data.decimals import choose_decimal
 from nngui.data.formats.extents import MAX_SHEET_CELLS, check_extents
 from nngui.data.formats.source import Request, Source
 from nngui.data.formats.variables import check_archive
-from nngui.data.layout import find_layout
 from nngui.data.limits import check_shape
+from nngui.data.parsing.assembling import assemble
+from nngui.data.parsing.decimals import choose_decimal
+from nngui.data.parsing.layout import find_layout
 from nngui.data.table import Table
 from nngui.errors import InputError, listed
 

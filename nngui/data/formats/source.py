@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from nngui.data.layout import Expected
 from nngui.data.limits import check_size
+from nngui.data.parsing.layout import Expected
 from nngui.data.settings import ReadSettings
 from nngui.errors import Progress, unwatched
 

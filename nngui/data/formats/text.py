@@ -12,14 +12,14 @@ from typing import Any
 import numpy as np
 
 from nngui.data import cells
-from nngui.data.assembling import assemble
 from nngui.data.column import Column
-from nngui.data.decimals import choose_decimal
 from nngui.data.formats.bulk import BulkReader, runs_over
 from nngui.data.formats.separators import ALIGNED, guess_quote, guess_separator, split
 from nngui.data.formats.source import Request
-from nngui.data.layout import Grid, Layout, find_layout
 from nngui.data.limits import check_shape
+from nngui.data.parsing.assembling import assemble
+from nngui.data.parsing.decimals import choose_decimal
+from nngui.data.parsing.layout import Grid, Layout, find_layout
 from nngui.data.table import Table
 from nngui.errors import InputError, listed
 

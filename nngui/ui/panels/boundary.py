@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPainterPath, QPen
 
 from nngui.core.arrays import Array
 from nngui.core.network import output_z
-from nngui.data.kinds import spread_rows
+from nngui.data.schema.kinds import spread_rows
 from nngui.training.plane import Plane, plain_inputs
 from nngui.training.snapshot import Snapshot
 from nngui.ui.theme import Colours, colour_table, theme

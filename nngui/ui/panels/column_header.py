@@ -7,8 +7,8 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHeaderView, QWidget
 
 from nngui.data.describing import column_summary
-from nngui.data.kinds import Profile
-from nngui.data.schema import Schema
+from nngui.data.schema.kinds import Profile
+from nngui.data.schema.roles import Schema
 from nngui.ui.theme import theme
 from nngui.ui.widgets.canvas import LEFT, RIGHT, write
 

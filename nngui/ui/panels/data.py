@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu, QScrollArea
 from nngui.data.dataset import Dataset
 from nngui.data.describing import shape_summary, split_summary
 from nngui.data.formats.source import Source
-from nngui.data.kinds import KINDS
+from nngui.data.schema.kinds import KINDS
 from nngui.errors import listed
 from nngui.training.experiment import SPECS, Changes
 from nngui.ui.actions import action

@@ -8,8 +8,8 @@ from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPen
 
 from nngui.core.arrays import Array
 from nngui.core.network import output_z
-from nngui.data.handwriting import Hand
-from nngui.data.kinds import spread_rows
+from nngui.data.samples.handwriting import Hand
+from nngui.data.schema.kinds import spread_rows
 from nngui.training.snapshot import Snapshot
 from nngui.ui.theme import theme
 from nngui.ui.widgets.canvas import LEFT, RIGHT, Canvas, outline, write

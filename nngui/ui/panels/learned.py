@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from nngui.data.drawing import Drawing, can_paint
+from nngui.data.samples.drawing import Drawing, can_paint
 from nngui.training.plane import Plane, plain_inputs
 from nngui.ui.frame import Frame
 from nngui.ui.panels.boundary import Boundary, value_range

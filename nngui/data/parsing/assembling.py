@@ -8,7 +8,7 @@ import numpy as np
 
 from nngui.data import cells
 from nngui.data.column import Array, Column
-from nngui.data.layout import Expected, Layout, is_value
+from nngui.data.parsing.layout import Expected, Layout, is_value
 from nngui.data.table import Table, unique_names
 from nngui.errors import InputError, counted, listed
 

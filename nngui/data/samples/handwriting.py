@@ -8,7 +8,7 @@ import numpy as np
 
 from nngui.data.column import Array
 from nngui.data.dataset import Dataset
-from nngui.data.kinds import spread_rows
+from nngui.data.schema.kinds import spread_rows
 from nngui.data.table import Picture
 
 _FINE = 4  # Each pixel is drawn as this many squared, and averaged.

@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nngui.data import dates, guesses
+from nngui.data import dates
 from nngui.data.column import Array, Column
-from nngui.data.encoding import Encoding, Field
-from nngui.data.kinds import profile_columns
+from nngui.data.encoding.encoding import Encoding, Field
 from nngui.data.notes import stray_note
-from nngui.data.schema import find_schema
+from nngui.data.schema import guesses
+from nngui.data.schema.kinds import profile_columns
+from nngui.data.schema.roles import find_schema
 from nngui.data.settings import DataSettings
 from nngui.data.table import Table
 from nngui.data.units import without_unit

@@ -12,11 +12,11 @@ from numpy.typing import DTypeLike
 
 from nngui.data import dates
 from nngui.data.column import Array, Column
-from nngui.data.cores import map_on_cores
 from nngui.data.derived import derived_names, with_derived
-from nngui.data.kinds import without_code
-from nngui.data.layout import Expected
 from nngui.data.limits import check_shape
+from nngui.data.parallel import map_on_cores
+from nngui.data.parsing.layout import Expected
+from nngui.data.schema.kinds import without_code
 from nngui.data.table import Picture, Table
 from nngui.data.units import without_unit
 from nngui.errors import Progress, unwatched

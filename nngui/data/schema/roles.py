@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from nngui.data import guesses
-from nngui.data.kinds import KINDS, Profile, profile_columns
 from nngui.data.limits import MAX_CLASSES
+from nngui.data.schema import guesses
+from nngui.data.schema.kinds import KINDS, Profile, profile_columns
 from nngui.data.settings import DataSettings
 from nngui.data.table import Picture, Table
 from nngui.errors import InputError, listed

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nngui.data.copies import originals
 from nngui.data.dataset import prepare, with_test_rows
+from nngui.data.schema.duplicates import originals
 from nngui.data.table import table_of
 
 

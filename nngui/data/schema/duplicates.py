@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from nngui.data.column import Array
-from nngui.data.cores import map_on_cores
-from nngui.data.kinds import spread_rows
+from nngui.data.parallel import map_on_cores
+from nngui.data.schema.kinds import spread_rows
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 

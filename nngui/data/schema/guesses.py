@@ -7,7 +7,7 @@ from math import isqrt
 import numpy as np
 
 from nngui.data.cells import words
-from nngui.data.kinds import Profile, spread_rows, units_of
+from nngui.data.schema.kinds import Profile, spread_rows, units_of
 from nngui.data.table import Picture, Table
 from nngui.errors import listed
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from nngui.data import cells
-from nngui.data.layout import Expected, Grid
+from nngui.data.parsing.layout import Expected, Grid
 from nngui.errors import InputError
 
 

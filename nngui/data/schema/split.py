@@ -6,9 +6,9 @@ import numpy as np
 
 from nngui.data import dates
 from nngui.data.column import Array
-from nngui.data.copies import originals
-from nngui.data.kinds import Profile, spread_rows
-from nngui.data.schema import Schema
+from nngui.data.schema.duplicates import originals
+from nngui.data.schema.kinds import Profile, spread_rows
+from nngui.data.schema.roles import Schema
 from nngui.data.settings import DataSettings
 from nngui.data.table import TEST, TRAINING, VALIDATION, Table
 

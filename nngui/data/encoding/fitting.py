@@ -6,11 +6,11 @@ import numpy as np
 
 from nngui.data import dates
 from nngui.data.column import Array
-from nngui.data.cores import map_on_cores
 from nngui.data.derived import DERIVED, with_derived
-from nngui.data.encoding import Encoding, Field
-from nngui.data.kinds import Profile, spread_rows
-from nngui.data.schema import Schema
+from nngui.data.encoding.encoding import Encoding, Field
+from nngui.data.parallel import map_on_cores
+from nngui.data.schema.kinds import Profile, spread_rows
+from nngui.data.schema.roles import Schema
 from nngui.data.settings import DataSettings
 from nngui.data.table import Table
 from nngui.errors import InputError
