@@ -9,7 +9,8 @@ from numpy.typing import DTypeLike
 from nngui.data.column import Array
 from nngui.data.encoding.encoding import Encoding
 from nngui.data.encoding.fitting import fit_encoding
-from nngui.data.encoding.matching import Match, match_columns, surprises
+from nngui.data.encoding.matching import Match, match_columns
+from nngui.data.encoding.surprises import surprises
 from nngui.data.notes import column_notes, giveaway_notes, rare_class_note
 from nngui.data.schema.duplicates import originals
 from nngui.data.schema.kinds import profile_columns

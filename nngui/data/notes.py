@@ -4,24 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nngui.data.column import Array, Column
+from nngui.data.column import Array
 from nngui.data.encoding.fitting import MAX_LEVELS
+from nngui.data.encoding.surprises import stray_note
 from nngui.data.schema.kinds import Profile, spread_rows
 from nngui.data.schema.roles import Schema
 from nngui.data.table import Table
 from nngui.errors import listed
-
-
-def stray_note(
-    table: Table, column: Column, rows: Array | None = None, kind: str = "number"
-) -> list[str]:
-    """A note on the cells that should hold a number, or a date, and hold something else."""
-    rows = column.strays if rows is None else rows
-    if not len(rows):
-        return []
-    cases = [f"“{column.text(row)[:30]}” in row {table.line(row)}" for row in rows[:5]]
-    more = f" and {len(rows) - 5:,} more" if len(rows) > 5 else ""
-    return [f"Not a {kind} in “{column.name}”, so counted as missing: {', '.join(cases)}{more}."]
 
 
 def column_notes(table: Table, schema: Schema) -> Iterator[str]:

@@ -10,7 +10,8 @@ from nngui.core.arrays import Array
 from nngui.core.network import Network, output_z
 from nngui.data.column import Column
 from nngui.data.encoding.encoding import Encoding
-from nngui.data.encoding.matching import match_columns, surprises
+from nngui.data.encoding.matching import match_columns
+from nngui.data.encoding.surprises import surprises
 from nngui.data.settings import DataSettings
 from nngui.data.table import Table, table_of
 from nngui.errors import Progress, unwatched

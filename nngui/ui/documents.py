@@ -9,8 +9,8 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from nngui.checking.code.template import starter
-from nngui.data.formats import read_table
 from nngui.data.formats.source import Source
+from nngui.data.parsing import read_table
 from nngui.data.settings import ReadSettings
 from nngui.errors import InputError, Progress, counted
 from nngui.files.atomic import save_text

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from nngui.core.network import Network
 from nngui.data.dataset import Dataset, empty_dataset, prepare, with_test_rows
-from nngui.data.formats import read_table
 from nngui.data.formats.source import Source
+from nngui.data.parsing import read_table
 from nngui.data.samples import SAMPLES, sample_table
 from nngui.data.samples.drawing import Drawing
 from nngui.data.settings import ReadSettings

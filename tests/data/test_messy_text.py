@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from nngui.data import cells, limits
 from nngui.data.dataset import prepare
-from nngui.data.formats import read_table
 from nngui.data.formats.source import Source
+from nngui.data.parsing import read_table
 from nngui.data.settings import ReadSettings
 from nngui.errors import InputError
 

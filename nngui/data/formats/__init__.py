@@ -1,28 +1,20 @@
-"""File formats. Each is a module with `recognises(head)` and `read(request)`.
+"""Bytes to cells. Each format is a module with `recognises(head)` and `read(request)`.
 
+A format that says which cell is what gives a `Table`. Text and sheets do not, and give a `Grid`.
 Files are told apart by their first bytes, never by their extension.
 """
 
-from nngui.data.formats import arff, arrays, idx, sheets, text
-from nngui.data.formats.source import Request, Source
-from nngui.data.parsing.layout import Expected
-from nngui.data.settings import ReadSettings
+from nngui.data.formats import arff, arrays, idx, sheets
+from nngui.data.formats.grid import Grid
+from nngui.data.formats.source import Request
+from nngui.data.formats.text import read_text
 from nngui.data.table import Table
-from nngui.errors import InputError, Progress, reading, unwatched
 
-FORMATS = (arrays, sheets, idx, arff, text)
+FORMATS = (arrays, sheets, idx, arff)
 
 
-def read_table(
-    source: Source,
-    settings: ReadSettings | None = None,
-    expected: Expected | None = None,
-    progress: Progress = unwatched,
-) -> Table:
-    with reading(source.name, "a table"):
-        with source.open() as stream:
-            head = stream.read(65536)
-        if not head.strip():
-            raise InputError(f"{source.name} is empty.")
-        reader = next(each for each in FORMATS if each.recognises(head))
-        return reader.read(Request(source, settings or ReadSettings(), expected, progress))
+def read_cells(request: Request) -> Grid | Table:
+    """What no format claims is tried as delimited text."""
+    head = request.source.head()
+    read = next((each.read for each in FORMATS if each.recognises(head)), read_text)
+    return read(request)

@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from nngui.data.formats import text
-from nngui.data.formats.source import Request, Source
+from nngui.data.formats.bulk import BulkReader
+from nngui.data.formats.source import Request
 from nngui.data.limits import check_shape
-from nngui.data.settings import ReadSettings
-from nngui.data.table import Table
+from nngui.data.table import Table, unique_names
 from nngui.errors import InputError
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
@@ -38,7 +38,7 @@ def _cells(line: str) -> list[str]:
 def read(request: Request) -> Table:
     """Rewrite it as plain CSV for the text reader, and then add what the declarations say."""
     name = request.source.name
-    with text.open_text(request)[0] as stream:
+    with text.open_text(request.source, text.choose_encoding(request)[0]) as stream:
         stripped = enumerate(map(str.strip, stream), start=1)
         lines = {number: line for number, line in stripped if line and line[0] != "%"}
     start = next((n for n, line in lines.items() if line.lower().startswith("@data")), None)
@@ -54,8 +54,7 @@ def read(request: Request) -> Table:
         _cells(each[2].strip("{} "))[0] if each[2].startswith("{") else "0" for each in declared
     ]
 
-    rows = io.BytesIO()
-    rows.write(",".join(_as_csv(each[1]) for each in declared).encode())
+    rows = io.StringIO()
     for number in numbers:
         line = lines[number]
         if line.startswith("{"):
@@ -71,13 +70,14 @@ def read(request: Request) -> Table:
             raise InputError(
                 f"Row {number} of {name} has {len(cells)} values for {len(declared)} attributes."
             )
-        rows.write(("\n" + ",".join(cells)).encode())
+        rows.write(",".join(cells) + "\n")
 
-    plain = Source(name, rows.getvalue())
-    table = text.read(replace(request, source=plain, settings=ReadSettings("comma", 1, "point")))
+    rows.seek(0)
+    nominal = {j: "category" for j, each in enumerate(declared) if each[2].startswith("{")}
+    reader = BulkReader(name, "comma", '"', "point", len(declared), nominal)
+    names = unique_names([_as_csv(each[1])[1:-1] for each in declared])
     columns = tuple(
-        replace(column, declared="category" if each[2].startswith("{") else None)
-        for column, each in zip(table.columns, declared, strict=True)
+        replace(column, name=names[j], declared=nominal.get(j))
+        for j, column in enumerate(reader.read(rows, 0, lambda count: None))
     )
-    assert table.lines is not None
-    return replace(table, columns=columns, lines=np.array(numbers)[table.lines - 2], read_as={})
+    return Table(name, columns, lines=np.array(numbers))

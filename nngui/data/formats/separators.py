@@ -27,7 +27,7 @@ def widen(line: str) -> str:
     return _GAP.sub("\t", line.replace("\xa0", " ").strip()) + "\n"
 
 
-def split(lines: Iterable[str], separator: str, quote: str) -> Iterator[list[str]]:
+def split_lines(lines: Iterable[str], separator: str, quote: str) -> Iterator[list[str]]:
     if separator == ALIGNED:
         lines, separator = map(widen, lines), "tab"
     elif separator == "spaces":
@@ -50,7 +50,7 @@ def guess_separator(lines: list[str], among: Iterable[str] = (*SEPARATORS, ALIGN
 
 def _score(lines: list[str], separator: str) -> float:
     try:
-        rows = list(split(lines, separator, guess_quote(lines)))
+        rows = list(split_lines(lines, separator, guess_quote(lines)))
     except csv.Error:
         return 0
     lengths = Counter(len(row) for row in rows if len(row) > 1)

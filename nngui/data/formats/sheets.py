@@ -2,19 +2,15 @@
 
 import io
 import zipfile
-from dataclasses import replace
 from typing import Any
 
 from nngui.data.cells import number_text
 from nngui.data.column import Column
 from nngui.data.formats.extents import MAX_SHEET_CELLS, check_extents
+from nngui.data.formats.grid import Body, Grid
 from nngui.data.formats.source import Request, Source
 from nngui.data.formats.variables import check_archive
 from nngui.data.limits import check_shape
-from nngui.data.parsing.assembling import assemble
-from nngui.data.parsing.decimals import choose_decimal
-from nngui.data.parsing.layout import find_layout
-from nngui.data.table import Table
 from nngui.errors import InputError, listed
 
 
@@ -22,25 +18,29 @@ def recognises(head: bytes) -> bool:
     return head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
-def read(request: Request) -> Table:
-    source, settings, expected = request.source, request.settings, request.expected
+def read(request: Request) -> Grid:
     name, rows, others = _sheet(request)
-    grid = [
-        [_text(cell) for cell in row] for row in rows[: max(50, 100_000 // len(rows[0]))][:1000]
-    ]
-    layout = find_layout(grid, settings.header, expected)
-    body = [[row[j] for row in rows[layout.start :]] for j in range(len(rows[0]))]
-    written = [[cell for cell in column[:1000] if isinstance(cell, str)] for column in body]
-    decimal = settings.decimal or choose_decimal(written, None, expected)
-    columns: list[Column] = []
-    for cells in body:
-        request.progress(len(columns) / len(body))
-        columns.append(Column.of_cells("", cells, decimal))
-    table = assemble(source.name, layout, columns, expected)
-    if others and not settings.sheet:
-        table = table.noting(f"Read the fullest sheet, “{name}”, and not {listed(others)}.")
-    read_as = {"sheet": name, "header": layout.header, "decimal": decimal}
-    return replace(table, read_as=read_as, options={"sheet": (name, *others)})
+    top = rows[: max(50, 100_000 // len(rows[0]))][:1000]
+
+    def read_columns(body: Body) -> list[Column]:
+        columns = []
+        for j in range(body.width):
+            request.progress(j / body.width)
+            columns.append(
+                Column.of_cells("", (row[j] for row in rows[body.start :]), body.decimal)
+            )
+        return columns
+
+    note = f"Read the fullest sheet, “{name}”, and not {listed(others)}."
+    return Grid(
+        request.source.name,
+        [[_text(cell) for cell in row] for row in top],
+        read_columns,
+        read_as={"sheet": name},
+        options={"sheet": (name, *others)},
+        notes=(note,) if others and not request.settings.sheet else (),
+        written=[[cell if isinstance(cell, str) else "" for cell in row] for row in top],
+    )
 
 
 def _text(cell: Any) -> str:

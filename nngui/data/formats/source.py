@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from nngui.data.limits import check_size
-from nngui.data.parsing.layout import Expected
 from nngui.data.settings import ReadSettings
-from nngui.errors import Progress, unwatched
+from nngui.errors import InputError, Progress, unwatched
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,14 @@ class Source:
         stream.close()
         return gzip.open(content)
 
+    def head(self) -> bytes:
+        """Enough of the start to tell the format by."""
+        with self.open() as stream:
+            head = stream.read(65536)
+        if not head.strip():
+            raise InputError(f"{self.name} is empty.")
+        return head
+
     def blocks(self, progress: Progress = unwatched) -> Iterator[bytes]:
         """The content, refusing as soon as it passes the size limit."""
         size, unpacked = self.size, 0
@@ -60,5 +67,6 @@ class Request:
 
     source: Source
     settings: ReadSettings
-    expected: Expected | None
     progress: Progress
+    for_model: bool = False
+    """A trained model will be applied to it, so it need not hold a target."""

@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 
 from nngui.data import cells
-from nngui.data.parsing.layout import Expected, Grid
+from nngui.data.formats.grid import TextRows
+from nngui.data.parsing.layout import Expected
 from nngui.errors import InputError
 
 
-def choose_decimal(columns: Grid, separator: str | None, expected: Expected | None) -> str:
+def choose_decimal(columns: TextRows, separator: str | None, expected: Expected | None) -> str:
     """The decimal mark, from some cells of each column. Refuses where it could be either."""
     # A file with the separator of the model's own file is taken to have its decimal mark too.
     usual = expected.decimal if expected and expected.separator == separator else None

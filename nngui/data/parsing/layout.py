@@ -11,9 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from nngui.data import cells, dates
+from nngui.data.formats.grid import TextRows
 from nngui.errors import InputError, listed
-
-Grid = Sequence[Sequence[str]]
 
 _TOP = 40  # Rows that may come before the data.
 
@@ -42,7 +41,7 @@ class Layout:
     notes: tuple[str, ...]
 
 
-def find_layout(grid: Grid, header: int | None, expected: Expected | None = None) -> Layout:
+def find_layout(grid: TextRows, header: int | None, expected: Expected | None = None) -> Layout:
     """Work out the layout from the first rows of a file. `header` overrules the guess."""
     grid = [[cell.strip() for cell in row] for row in grid]
     body = _Body(grid)
@@ -75,7 +74,7 @@ def find_layout(grid: Grid, header: int | None, expected: Expected | None = None
 class _Body:
     """What the data rows are like, as a yardstick for the rows at the top."""
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: TextRows) -> None:
         self.rows = [row for row in grid if any(row)]
         typical = self.rows[min(_TOP, len(self.rows) // 2) :]
         self.fields = Counter(map(len, typical)).most_common(1)[0][0] if typical else 0
@@ -142,7 +141,7 @@ def is_value(cell: str) -> bool:
     return cells.is_number(cell) or dates.looks_like_date(cell)
 
 
-def _known_header(grid: Grid, expected: Expected) -> int | None:
+def _known_header(grid: TextRows, expected: Expected) -> int | None:
     keys = {cells.name_key(name) for name in expected.names}
     for i, row in enumerate(grid[:_TOP] if expected.named else []):
         written = [cell for cell in row if cell]
@@ -151,7 +150,7 @@ def _known_header(grid: Grid, expected: Expected) -> int | None:
     return None
 
 
-def _guess(grid: Grid, body: _Body) -> tuple[int, int]:
+def _guess(grid: TextRows, body: _Body) -> tuple[int, int]:
     """The header's row number, or 0, and how many rows come before the data."""
     top = range(min(_TOP, len(grid)))
     headings = [i for i in top if body.is_full(grid[i]) and body.is_heading(grid[i])]
@@ -172,7 +171,7 @@ def _guess(grid: Grid, body: _Body) -> tuple[int, int]:
     return best + 1, run[-1] + 1
 
 
-def _are_details(rows: Grid) -> bool:
+def _are_details(rows: TextRows) -> bool:
     """Lines such as `Exported by, Lab 3` have a label and at most one value."""
     return all(sum(map(bool, row)) <= 2 and not cells.is_number(row[0]) for row in rows if row)
 
@@ -186,7 +185,7 @@ def _is_name(cell: str) -> bool:
     return bool(cell.strip("-=:|+ ")) and not re.fullmatch(r"[(\[].*[)\]]", cell)
 
 
-def _first_data_row(grid: Grid, body: _Body) -> int:
+def _first_data_row(grid: TextRows, body: _Body) -> int:
     for i, row in enumerate(grid[:_TOP]):
         written = [cell for cell in row if cell]
         lone = len(written) == 1 < body.used and not cells.is_number(written[0])

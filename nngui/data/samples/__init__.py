@@ -8,8 +8,8 @@ import numpy as np
 from numpy.random import Generator
 
 from nngui.data.column import Array, Column
-from nngui.data.formats import read_table
 from nngui.data.formats.source import Source
+from nngui.data.parsing import read_table
 from nngui.data.settings import ReadSettings
 from nngui.data.table import Table
 from nngui.locate import resource
