@@ -73,7 +73,9 @@ def _parser(command: str) -> ArgumentParser:
 
     if command == "predict":
         parser.add_argument("--out", type=Path, metavar="FILE", help="write the CSV here instead")
-        _add_settings(parser, [*Experiment().values("reading"), "target", "ignore", "threshold"])
+        _add_settings(
+            parser, [*Experiment().values("reading"), "target", "ignore", "dates", "threshold"]
+        )
         return parser
     parser.add_argument(
         "--weights",
@@ -118,7 +120,9 @@ def _add_settings(parser: ArgumentParser, names: Sequence[str], first: str = "")
     for name in names:
         spec = SPECS[name]
         repeated = spec.many and spec.type is str and not spec.choices
-        kind = {int: "N", float: "X", str: "COL" if repeated else "NAME"}[spec.type]
+        kind = {int: "N", float: "X", str: "COL" if repeated or name == "group" else "NAME"}[
+            spec.type
+        ]
         if name == "kind":
             kind += "=KIND"
         forms = [

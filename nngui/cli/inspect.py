@@ -12,7 +12,7 @@ from nngui.data.describing import describe_columns, headline, split_summary
 
 def run(arguments: Namespace) -> int:
     dataset = open_setup(arguments).dataset
-    columns = describe_columns(dataset)
+    columns, groups = describe_columns(dataset), dataset.schema.groups
     if arguments.json:
         print_json(
             {
@@ -22,16 +22,19 @@ def run(arguments: Namespace) -> int:
                 "target_guessed": dataset.schema.target_guessed,
                 "classes": dataset.classes,
                 "inputs": dataset.inputs,
-                "split": {"method": dataset.split.method}
+                "split": {"method": dataset.split.method, "group": groups and groups.profile.name}
                 | {name: len(part) for name, part in dataset.parts.items()},
                 "read_as": dict(dataset.table.read_as),
                 "columns": columns,
                 "notes": dataset.notes,
+                "doubts": dataset.doubts,
             }
         )
         return DONE
     print(headline(dataset), split_summary(dataset), "", sep="\n")
     keys = ("name", "kind", "role", "missing", "summary", "reason")
+    for each in columns:
+        each["summary"] += ", on a log scale" * (each.get("scale") == "log")
     rows = [(i, *(each.get(key, "") for key in keys)) for i, each in enumerate(columns, start=1)]
     if dataset.schema.picture:
         rows[4:-3] = [("…", *[""] * len(keys))]

@@ -48,6 +48,12 @@ def print_notes(notes: Iterable[str]) -> None:
         print(f"Note: {note}", file=sys.stderr)
 
 
+def print_doubts(doubts: Sequence[str]) -> None:
+    """They go with the scores, on standard output, so that one is not passed on alone."""
+    if doubts:
+        print("\nBefore you trust these scores:", *(f"  - {doubt}" for doubt in doubts), sep="\n")
+
+
 def print_table(rows: Sequence[Sequence[object]]) -> None:
     widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
     for row in rows:

@@ -7,7 +7,7 @@ from nngui.cli.common import (
     DONE,
     open_setup,
 )
-from nngui.cli.output import StatusLine, print_json, print_notes, print_table
+from nngui.cli.output import StatusLine, print_doubts, print_json, print_notes, print_table
 from nngui.errors import InputError
 from nngui.training.metrics import score_text
 from nngui.workspace.sweep import Sweep, scores_by_value
@@ -54,4 +54,5 @@ def run(arguments: Namespace) -> int:
         average, low, high = (score_text(each, dataset) for each in figures)
         rows.append((planned.label(value), average, low, high, str(len(scores))))
     print_table(rows)
+    print_doubts(dataset.doubts)
     return DONE

@@ -14,12 +14,12 @@ from nngui.cli.common import (
     run_with_progress,
     saved_run,
 )
-from nngui.cli.output import print_json, print_notes, print_table
+from nngui.cli.output import print_doubts, print_json, print_notes, print_table
 from nngui.data.describing import headline, split_summary
 from nngui.errors import listed
 from nngui.files.exports import export_for
 from nngui.training.baselines import trivial_baseline
-from nngui.training.metrics import evaluate, score_text
+from nngui.training.metrics import evaluate, score_text, scores_by_target
 from nngui.training.snapshot import Snapshot
 from nngui.training.state import Stop
 from nngui.workspace.archive import save_experiment
@@ -35,9 +35,9 @@ def run(arguments: Namespace) -> int:
     if arguments.out:
         export_for(arguments.out).check(setup.plan)
     unused = [name for name in setup.experiment.training.inapplicable if name in given]
-    print_notes(
-        [*setup.dataset.notes, *(f"This optimiser has no use for {name}." for name in unused)]
-    )
+    beside_score = () if arguments.json else setup.dataset.doubts
+    print_notes(note for note in setup.dataset.notes if note not in beside_score)
+    print_notes(f"This optimiser has no use for {name}." for name in unused)
 
     if saved and not given and not arguments.weights:
         replay = Replay(replace(saved, setup=setup))
@@ -51,6 +51,7 @@ def run(arguments: Namespace) -> int:
     snapshot = trainer.snapshot()
     if arguments.out:
         export_for(arguments.out).write(arguments.out, snapshot)
+        print_notes(export_for(arguments.out).caveats(snapshot.dataset.encoding))
     if arguments.save:
         save_experiment(
             arguments.save, [Run.of(1, replace(setup, experiment=trainer.experiment), trainer)]
@@ -76,18 +77,18 @@ def _print_scores(snapshot: Snapshot) -> None:
     if ignored := [f"“{name}”" for name in dataset.schema.ignored]:
         print(f"Ignored: {listed(ignored, 8)}. nngui inspect says why.")
     print(f"A {describe(snapshot.plan.sizes)} network, trained for {snapshot.seconds:.2f} s.\n")
-    rows = [("", "rows", "cost", dataset.score_name)]
+    by_target = {
+        name: scores_by_target(snapshot.network, dataset, part)
+        for name, part in dataset.parts.items()
+    }
+    titles = [f"R² of {name}" for name in by_target["training"]] or [dataset.score_name]
+    rows = [("", "rows", "cost", *titles)]
     for name, part in dataset.parts.items():
         cost, score = (scores[f"{name.removesuffix('ing')}_{key}"] for key in ("cost", "score"))
-        rows.append(
-            (
-                name,
-                f"{len(part):,}",
-                "–" if cost is None else f"{cost:.4g}",
-                score_text(score, dataset),
-            )
-        )
+        figures = [score_text(each, dataset) for each in by_target[name].values() or [score]]
+        rows.append((name, f"{len(part):,}", "–" if cost is None else f"{cost:.4g}", *figures))
     print_table(rows)
+    print_doubts(dataset.doubts)
     if len(held_out := dataset.validation):
         trivial = evaluate(
             trivial_baseline(dataset), held_out, replace(snapshot.plan, threshold=0.5)

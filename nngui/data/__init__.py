@@ -1,1 +1,7 @@
-"""From a file to numbers: file -> `Table` -> `Schema` -> `Encoding` and split -> `Dataset`."""
+"""From a file to numbers: one way through four stages.
+
+    formats: bytes to cells  ->  parsing: cells to a `Table`  ->  schema: roles and the split
+    ->  encoding: the table to numbers
+
+`preparing.prepare` takes a table through the last two, and gives a `Dataset`.
+"""

@@ -52,7 +52,7 @@ def column_summary(profile: Profile) -> str:
         return ""
     if profile.kind == "number":
         known = profile.known
-        return f"{known.min():.6g} to {known.max():.6g} {profile.unit}".strip()
+        return f"{known.min():.6g} to {known.max():.6g} {profile.notation.unit}".strip()
     if profile.kind == "category":
         return listed([name[:20] for name in profile.column.labels.names], 3)
     present = np.delete(np.arange(len(profile.column)), profile.absent)
@@ -60,7 +60,7 @@ def column_summary(profile: Profile) -> str:
 
 
 def describe_columns(dataset: Dataset) -> list[dict[str, Any]]:
-    described = []
+    described, on_log_scale = [], dataset.encoding.on_log_scale
     for each in dataset.schema.profiles:
         facts = {
             "name": each.name,
@@ -72,6 +72,8 @@ def describe_columns(dataset: Dataset) -> list[dict[str, Any]]:
         if each.kind == "number":
             known = each.known
             facts["mean"] = float(known.mean(dtype=np.float64)) if len(known) else None
+        if each.name in on_log_scale:
+            facts["scale"] = "log"
         if each.name in dataset.schema.ignored:
             facts["reason"] = dataset.schema.ignored[each.name]
         described.append(facts)

@@ -7,11 +7,25 @@ from nngui.settings import Settings, setting
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "spaces": " "}
 
+# The text encodings that are tried, and offered. Any other that Python knows can be named.
+ENCODINGS = (
+    *("utf-8", "utf-16", "utf-16-le"),
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254"),
+    *("cp932", "gb18030", "cp949", "big5"),
+)
+NO_GROUP = ""
+
 
 @dataclass(frozen=True)
 class ReadSettings(Settings):
     """From a file, or a sample's name, to a table."""
 
+    encoding: str | None = setting(
+        None,
+        "Encoding",
+        "How a text file stores its letters. Choose another if names look garbled: cp1250 is "
+        "Central European, cp1251 Cyrillic, cp1252 Western, cp1253 Greek and cp1254 Turkish.",
+    )
     separator: str | None = setting(
         None, "Separator", "What stands between the cells of a text file.", choices=SEPARATORS
     )
@@ -103,8 +117,15 @@ class DataSettings(Settings):
         "auto",
         "Split",
         "Which rows are held out. auto keeps a split that the file brings, takes the latest rows "
-        "when they are in date order, and otherwise shuffles, keeping the classes in proportion.",
+        "when they follow time, and otherwise shuffles, keeping the classes in proportion.",
         choices=("auto", "shuffled", "latest"),
+    )
+    group: str | None = setting(
+        None,
+        "Group",
+        "Rows that share this column's value, such as a patient's, stay on one side of the split. "
+        "auto looks for such a column, and for near copies.",
+        words={"none": NO_GROUP},
     )
     split_seed: int = setting(
         0,
@@ -133,6 +154,10 @@ class DataSettings(Settings):
     missing_codes: str = setting(
         "auto",
         "Missing codes",
-        "auto reads a repeated, far-off number such as -999 as missing; none takes it as written.",
+        "auto reads a repeated, far-off number such as -999 as missing, and leaves out the row of "
+        "a lone wild value; none takes every number as written.",
         choices=("auto", "none"),
+    )
+    real: tuple[str, ...] = setting(
+        (), "Real", "A column whose every number is real, however far off.", many=True
     )

@@ -48,6 +48,10 @@ class Table:
     """What else those could be: the other sheets, or the other variables."""
     targets: tuple[str, ...] = ()
     """The columns that the format itself marks as targets."""
+    usual_target: str = ""
+    """The column that is the target by the format's custom."""
+    asides: tuple[str, ...] = ()
+    """The columns that the format itself marks as not to be learned from."""
     parts: Array | None = None
     """For each row, TRAINING, VALIDATION or TEST, where the file brings its own split."""
     picture: Picture | None = None
@@ -55,6 +59,10 @@ class Table:
     """If the rows turn out to be images, they were unrolled column by column."""
     spacers: tuple[int, ...] = ()
     """Where the file has empty columns before or among the others, counting from 0."""
+    decimal_shown: str = ""
+    """The decimal mark, if some cell of the file can be read with no other."""
+    rows_skipped: bool = False
+    """Some rows amid the data were clutter, so that counting rows would mislead."""
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
@@ -85,11 +93,16 @@ class Table:
         """The column of that name, give or take letter case and spacing."""
         return self._by_name.get(name, self._by_key.get(name_key(name)))
 
+    def has(self, wanted: str) -> bool:
+        """Whether `find` would find it."""
+        numbered = wanted.isdecimal() and 1 <= int(wanted) <= len(self.columns)
+        return numbered or self.match(wanted) is not None
+
     def find(self, wanted: str) -> Column:
         """The column that the user means by a name, or by a number from 1."""
         if (column := self.match(wanted)) is not None:
             return column
-        if wanted.isdecimal() and 1 <= int(wanted) <= len(self.columns):
+        if self.has(wanted):
             return self.columns[int(wanted) - 1]
         raise InputError(
             f"{self.name} has no column “{wanted}”.", f"Its columns are {listed(self.names, 15)}."

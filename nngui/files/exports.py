@@ -1,37 +1,22 @@
 """Everything that a network can be taken away as. Each export is one entry of `EXPORTS`."""
 
-import base64
 import io
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from string import Template
 
 import numpy as np
 
+from nngui.data.encoding.encoding import Encoding
 from nngui.errors import InputError, listed
-from nngui.files.atomic import save_text
-from nngui.files.onnx_graph import check_onnx, export_onnx
+from nngui.files.onnx_graph import check_onnx, export_onnx, onnx_caveats
 from nngui.files.predictions import save_csv, write_csv
-from nngui.files.thetas import check_thetas, export_thetas
-from nngui.files.weights import export_weights, model_arrays
-from nngui.locate import resource
+from nngui.files.script import export_script
+from nngui.files.thetas import check_thetas, export_thetas, thetas_caveats
+from nngui.files.weights import export_weights
 from nngui.training.history import COLUMNS
 from nngui.training.plan import Plan
 from nngui.training.snapshot import Snapshot
-
-
-def export_script(path: Path, snapshot: Snapshot) -> None:
-    """The user's names and labels go in as data with the weights, and never as code."""
-    content = io.BytesIO()
-    np.savez(content, allow_pickle=False, **model_arrays(snapshot.model(), {}))
-    bugs = listed(snapshot.bugs, 20)
-    warning = f"\nIt was trained with a planted bug: {bugs}." if snapshot.bugs else ""
-    template = Template(resource("templates", "predict.py.txt").read_text("utf-8"))
-    save_text(
-        path,
-        template.substitute(weights=base64.b64encode(content.getvalue()).decode(), warning=warning),
-    )
 
 
 def export_history(path: Path, snapshot: Snapshot) -> None:
@@ -51,13 +36,23 @@ class Export:
     write: Callable[[Path, Snapshot], None]
     check: Callable[[Plan], None] = lambda plan: None
     """Refuses at once what `write` would refuse, before any training or dialog."""
+    caveats: Callable[[Encoding], list[str]] = lambda encoding: []
+    """What the format cannot hold of this model, to be said when it is written."""
+
+
+def _weights_caveats(encoding: Encoding) -> list[str]:
+    bent = [f"“{name}”" for name in encoding.on_log_scale]
+    caveat = f"A log scale is used for {listed(bent)}. Code of your own has to apply the knees too."
+    return [caveat] if bent else []
 
 
 EXPORTS = {
-    ".npz": Export("Weights for NumPy", "weights", export_weights),
+    ".npz": Export("Weights for NumPy", "weights", export_weights, caveats=_weights_caveats),
     ".py": Export("Standalone predict.py", "predict", export_script),
-    ".onnx": Export("ONNX model", "model", export_onnx, check_onnx),
-    ".mat": Export("Theta matrices for Octave", "thetas", export_thetas, check_thetas),
+    ".onnx": Export("ONNX model", "model", export_onnx, check_onnx, onnx_caveats),
+    ".mat": Export(
+        "Theta matrices for Octave", "thetas", export_thetas, check_thetas, thetas_caveats
+    ),
     ".csv": Export("History of the cost", "history", export_history),
 }
 _OTHER_FORMATS = {

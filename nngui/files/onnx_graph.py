@@ -9,7 +9,7 @@ import numpy as np
 
 from nngui.core.activations import LEAK
 from nngui.data.encoding.encoding import Encoding
-from nngui.errors import InputError
+from nngui.errors import InputError, listed
 from nngui.files.atomic import replacing
 from nngui.training.plan import Plan
 from nngui.training.snapshot import Snapshot
@@ -35,6 +35,8 @@ class _Graph:
     def __init__(self) -> None:
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
+        self.precision: type = np.float32
+        """That of the constants that are added from now on."""
 
     def node(self, operator: str, *inputs: Any, output: str = "", **attributes: Any) -> str:
         """Inputs are the names of other nodes, or else constants."""
@@ -49,24 +51,73 @@ class _Graph:
         from onnx import numpy_helper
 
         array, name = np.asarray(value), f"constant{len(self.constants)}"
-        array = array.astype({"f": np.float32, "i": np.int64}.get(array.dtype.kind, object))
+        array = array.astype({"f": self.precision, "i": np.int64}.get(array.dtype.kind, object))
         self.constants.append(numpy_helper.from_array(array, name))
         return name
 
 
-def _inputs(graph: _Graph, encoding: Encoding) -> str:
+def _too_fine(encoding: Encoding) -> list[str]:
+    """The columns whose differences float32 would round away, such as Unix times."""
+    names = [*encoding.input_names, *encoding.output_names]
+    offsets = np.abs([*encoding.input_offset, *encoding.output_offset])
+    scales = np.array([*encoding.input_scale, *encoding.output_scale])
+    fine = (offsets > 1000 * scales) | (np.abs(np.log10(scales)) > 30)
+    return [names[i] for i in np.flatnonzero(fine)]
+
+
+def onnx_caveats(encoding: Encoding) -> list[str]:
+    caveats = []
+    if names := [f"“{name}”" for name in _too_fine(encoding)]:
+        caveats.append(f"Its input is float64, since float32 is too coarse for {listed(names)}.")
+    if names := list(dict.fromkeys(f"“{each.column}”" for each in encoding.inputs if each.levels)):
+        caveats.append(f"ONNX takes only numbers: give {listed(names)} one-hot, as in input_names.")
+    return caveats
+
+
+def _inputs(graph: _Graph, encoding: Encoding, number: int) -> str:
+    """From the user's units, in the type `number`, to the network's scaled float32."""
+    from onnx import TensorProto
+
     node, fill = graph.node, np.concatenate([each.fill for each in encoding.inputs])
     codes = [each.missing_code or np.nan for each in encoding.inputs for _ in each.units]
-    x = node(
-        "Where", node("Or", node("IsNaN", "input"), node("Equal", "input", codes)), fill, "input"
-    )
+    no_number = node("Or", node("IsNaN", "input"), node("IsInf", "input"))
+    x = node("Where", node("Or", no_number, node("Equal", "input", codes)), fill, "input")
     derived = {
         "squares": lambda: node("Mul", x, x),
-        "product": lambda: node("ReduceProd", x, axes=[1]),
+        "product": lambda: node("Mul", *(node("Gather", x, [j], axis=1) for j in (0, 1))),
         "sines": lambda: node("Sin", node("Mul", x, 2 * np.pi)),
     }
     every = node("Concat", x, *(derived[name]() for name in encoding.derived), axis=1)
-    return node("Div", node("Sub", every, encoding.input_offset), encoding.input_scale)
+    if (knee := encoding.input_knee).any():
+        compressed = _in_float32(
+            graph, "Asinh", node("Div", every, np.where(knee, knee, 1)), number
+        )
+        every = node("Where", node("Greater", np.sign(knee), 0.0), compressed, every)
+    scaled = node("Div", node("Sub", every, encoding.input_offset), encoding.input_scale)
+    return node("Cast", scaled, to=TensorProto.FLOAT)
+
+
+def _numbers(graph: _Graph, encoding: Encoding, a: str, number: int) -> None:
+    """From the output layer to the prediction, in the user's units."""
+    node = graph.node
+    y = node(
+        "Add",
+        node("Mul", node("Cast", a, to=number), encoding.output_scale),
+        encoding.output_offset,
+    )
+    if (knee := encoding.output_knee).any():
+        uncompressed = node("Mul", _in_float32(graph, "Sinh", y, number), knee)
+        y = node("Where", node("Greater", np.sign(knee), 0.0), uncompressed, y)
+    node("Identity", y, output="prediction")
+
+
+def _in_float32(graph: _Graph, operator: str, x: str, number: int) -> str:
+    """ONNX Runtime lacks some operators for float64."""
+    from onnx import TensorProto
+
+    return graph.node(
+        "Cast", graph.node(operator, graph.node("Cast", x, to=TensorProto.FLOAT)), to=number
+    )
 
 
 def export_onnx(path: Path, snapshot: Snapshot) -> None:
@@ -74,21 +125,22 @@ def export_onnx(path: Path, snapshot: Snapshot) -> None:
     from onnx import TensorProto, helper
 
     network, encoding, graph = snapshot.network, snapshot.dataset.encoding, _Graph()
-    node, a = graph.node, _inputs(graph, encoding)
+    number, precision = (
+        (TensorProto.DOUBLE, np.float64) if _too_fine(encoding) else (TensorProto.FLOAT, np.float32)
+    )
+    graph.precision = precision
+    node, a = graph.node, _inputs(graph, encoding, number)
+    graph.precision = np.float32
     for l, g in network.g.items():
         operator, attributes = _OPERATORS[g.name]
         a = node(
             operator, node("Gemm", a, network.W[l], network.b[l][:, 0], transB=1), **attributes
         )
 
-    describe, number = helper.make_tensor_value_info, TensorProto.FLOAT
+    describe = helper.make_tensor_value_info
     if not encoding.classes:
-        node(
-            "Add",
-            node("Mul", a, encoding.output_scale),
-            encoding.output_offset,
-            output="prediction",
-        )
+        graph.precision = precision
+        _numbers(graph, encoding, a, number)
         outputs = [describe("prediction", number, ["rows", network.sizes[-1]])]
     else:
         binary = network.sizes[-1] == 1
@@ -105,7 +157,7 @@ def export_onnx(path: Path, snapshot: Snapshot) -> None:
         )
         outputs = [
             describe("prediction", TensorProto.STRING, ["rows"]),
-            describe("probabilities", number, ["rows", len(encoding.classes)]),
+            describe("probabilities", TensorProto.FLOAT, ["rows", len(encoding.classes)]),
         ]
     names = [unit for each in encoding.inputs for unit in each.units]
     whole = helper.make_graph(

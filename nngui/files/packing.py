@@ -4,27 +4,30 @@ The keys here are a file format. They stay as they are when a field in the code 
 """
 
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from nngui.core.arrays import Array
+from nngui.data.cells import Notation
 from nngui.data.column import Column
-from nngui.data.dataset import Dataset, rebuild
+from nngui.data.dataset import Dataset, build_dataset
 from nngui.data.encoding.encoding import Encoding
+from nngui.data.reopening import match_table
+from nngui.data.schema.groups import Groups
 from nngui.data.schema.kinds import Profile
 from nngui.data.schema.roles import Schema
 from nngui.data.schema.split import Split
+from nngui.data.separate_test import labelled_part
 from nngui.data.settings import DataSettings
-from nngui.data.table import Picture, Table
+from nngui.data.table import Table
+from nngui.files.encoding_format import Json, pack_picture, unpack_picture
 from nngui.training.history import History
 from nngui.training.state import Change, State, Stop
 from nngui.training.stopping import Best
 from nngui.training.timeline import Moment, Timeline
-
-Json = dict[str, Any]
 
 _COUNTS = (
     "position",
@@ -84,8 +87,11 @@ def pack_table(table: Table, arrays: Arrays) -> Json:
         "notes": table.notes,
         "read_as": dict(table.read_as),
         "targets": table.targets,
+        "usual_target": table.usual_target,
+        "asides": table.asides,
+        "decimal_shown": table.decimal_shown,
         "parts": arrays.put(table.parts),
-        "picture": table.picture and asdict(table.picture),
+        "picture": pack_picture(table.picture),
         "by_column": table.by_column,
     }
 
@@ -115,36 +121,59 @@ def unpack_table(packed: Json, arrays: Arrays) -> Table:
         packed["read_as"],
         targets=tuple(packed["targets"]),
         parts=arrays.get(packed["parts"]),
-        picture=packed["picture"] and Picture(**packed["picture"]),
+        picture=unpack_picture(packed["picture"]),
         by_column=packed["by_column"],
         spacers=tuple(packed.get("spacers", ())),
+        usual_target=packed["usual_target"],
+        asides=tuple(packed["asides"]),
+        decimal_shown=packed["decimal_shown"],
     )
 
 
 def pack_decisions(dataset: Dataset, arrays: Arrays) -> Json:
     """All that was guessed or drawn, so that no later version's guesses can change the data."""
-    schema, split = dataset.schema, dataset.split
+    schema, split, groups = dataset.schema, dataset.split, dataset.schema.groups
     return {
-        "kinds": [(each.kind, each.missing_code, each.unit) for each in schema.profiles],
+        "kinds": [
+            (
+                each.kind,
+                each.missing_code,
+                each.notation.unit,
+                each.notation.decimal,
+                each.notation.plain,
+            )
+            for each in schema.profiles
+        ],
         "targets": [each.name for each in schema.targets],
         "ignored": schema.ignored,
         "identifiers": schema.identifiers,
         "task": schema.task,
         "target_guessed": schema.target_guessed,
+        "groups": groups and (groups.profile.name, groups.of_individuals, groups.only_identifies),
         "rows": [arrays.put(rows) for rows in (split.training, split.validation, split.test)],
+        "spare_rows": arrays.put(split.spare),
         "split": (split.method, split.description),
+        "split_doubts": split.doubts,
         "precision": dataset.training.x.dtype.name,
         "notes": dataset.table_notes,
+        "trained_before": arrays.put(dataset.trained_before),
+        "test_rows": arrays.put(dataset.test.rows),
+        "test_notes": dataset.test_notes,
+        "test_doubts": dataset.test_doubts,
     }
 
 
 def unpack_dataset(
     packed: Json, arrays: Arrays, table: Table, encoding: Encoding, matched_by: DataSettings | None
 ) -> Dataset:
+    """`matched_by` is for an encoding that came from another table, with opened weights."""
     profiles = {
-        each.name: Profile(each, *kind)
-        for each, kind in zip(table.columns, packed["kinds"], strict=True)
+        each.name: Profile(each, kind, Notation(decimal, unit, plain), code)
+        for each, (kind, code, unit, decimal, plain) in zip(
+            table.columns, packed["kinds"], strict=True
+        )
     }
+    groups = packed["groups"]
     schema = Schema(
         tuple(profiles.values()),
         tuple(profiles[name] for name in packed["targets"]),
@@ -153,11 +182,37 @@ def unpack_dataset(
         packed["task"],
         packed["target_guessed"],
         encoding.picture,
+        groups and Groups(profiles[groups[0]], *groups[1:]),
     )
     training, validation, test = map(arrays.get, packed["rows"])
-    split = Split(training, validation, test, *packed["split"])
-    return rebuild(
-        table, schema, encoding, split, packed["precision"], tuple(packed["notes"]), matched_by
+    method, description = packed["split"]
+    spare, doubts = arrays.get(packed["spare_rows"]), tuple(packed["split_doubts"])
+    seen = table
+    if matched_by:
+        roles = replace(matched_by, target=packed["targets"], ignore=tuple(schema.ignored))
+        seen = match_table(table, encoding, roles).table
+    return build_dataset(
+        table,
+        seen,
+        schema,
+        encoding,
+        Split(training, validation, test, method, description, spare, doubts),
+        packed["precision"],
+        tuple(packed["notes"]),
+        arrays.get(packed["trained_before"]),
+    )
+
+
+def unpack_test_rows(
+    packed: Json, arrays: Arrays, dataset: Dataset, table: Table, dates: str | None
+) -> Dataset:
+    seen = match_table(table, dataset.encoding, DataSettings(dates=dates)).table
+    test = labelled_part(dataset, table, seen)
+    return replace(
+        dataset,
+        test=test.take(np.isin(test.rows, arrays.get(packed["test_rows"]))),
+        test_notes=tuple(packed["test_notes"]),
+        test_doubts=tuple(packed["test_doubts"]),
     )
 
 
@@ -176,6 +231,8 @@ def pack_state(state: State, arrays: Arrays) -> Json:
         "moment_stride": state.timeline.stride,
         "changes": state.changes,
         "inherited_bugs": state.inherited_bugs,
+        "pretrained": state.pretrained,
+        "rehearsal": state.rehearsal and pack_state(state.rehearsal, arrays),
     }
 
 
@@ -201,4 +258,6 @@ def unpack_state(packed: Json, arrays: Arrays) -> State:
         timeline=Timeline(moments, packed["moment_stride"]),
         changes=tuple(Change(*each) for each in packed["changes"]),
         inherited_bugs=tuple(packed.get("inherited_bugs", ())),
+        pretrained=packed["pretrained"],
+        rehearsal=packed["rehearsal"] and unpack_state(packed["rehearsal"], arrays),
     )

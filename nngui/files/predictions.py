@@ -6,10 +6,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TextIO
 
+from nngui.core.arrays import Array
 from nngui.data.cells import is_number
 from nngui.data.table import unique_names
 from nngui.files.atomic import save_text
-from nngui.training.model import Predictions
+from nngui.training.predicting import Predictions
 
 
 def inert(text: str) -> str:
@@ -19,29 +20,31 @@ def inert(text: str) -> str:
     return f"'{text}" if risky else text
 
 
-def write_predictions(stream: TextIO, predictions: Predictions, bugs: Sequence[str] = ()) -> None:
+def answer_columns(predictions: Predictions) -> dict[str, Array]:
+    """The prediction and, for classes, each one's probability, by the names that they go by."""
     encoding, values = predictions.encoding, predictions.values
-    columns: list[Iterable[str]] = [
-        map(inert, map(column.text, range(len(column)))) for column in predictions.identifiers
-    ]
-    if encoding.classes:
-        names = ["prediction", *(f"probability_{name}" for name in encoding.classes)]
-        safe = {name: inert(name) for name in encoding.classes}
-        columns.append(map(safe.__getitem__, values.tolist()))
-        numbers = predictions.probabilities.T
-    else:
-        several = values.ndim > 1
-        names = (
-            [f"prediction_{name}" for name in encoding.output_names] if several else ["prediction"]
-        )
-        numbers = values.T if several else values[None]
-    columns += [map("{:.9g}".format, each.tolist()) for each in numbers]
+    if values.ndim > 1:
+        return {f"prediction_{name}": values[:, j] for j, name in enumerate(encoding.output_names)}
+    names = (f"probability_{name}" for name in encoding.classes)
+    return {"prediction": values, **dict(zip(names, predictions.probabilities.T, strict=True))}
+
+
+def write_predictions(stream: TextIO, predictions: Predictions, bugs: Sequence[str] = ()) -> None:
+    encoding, answers = predictions.encoding, answer_columns(predictions)
+    columns: dict[str, Iterable[str]] = {
+        name: map("{:.9g}".format, each.tolist()) for name, each in answers.items()
+    }
+    if encoding.classes:  # Labels are written as the training file wrote them.
+        written = dict(zip(encoding.labels.tolist(), map(inert, encoding.classes), strict=True))
+        columns["prediction"] = map(written.__getitem__, predictions.values.tolist())
     if bugs:
-        names.append("planted_bug")
-        columns.append([" ".join(bugs)] * len(values))
+        columns["planted_bug"] = [" ".join(bugs)] * len(predictions.values)
+    identifiers = [map(inert, map(each.text, range(len(each)))) for each in predictions.identifiers]
     # Our own columns keep their names; an identifier that shares one gives way.
-    kept = unique_names([*names, *(each.name for each in predictions.identifiers)])[len(names) :]
-    write_csv(stream, [*kept, *names], zip(*columns, strict=True))
+    kept = unique_names([*columns, *(each.name for each in predictions.identifiers)])[
+        len(columns) :
+    ]
+    write_csv(stream, [*kept, *columns], zip(*identifiers, *columns.values(), strict=True))
 
 
 def write_csv(stream: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -25,6 +25,8 @@ class Saved:
     data: str = ""
     """The name of the sample or file that it was trained on."""
     bugs: tuple[str, ...] = ()
+    trained_on: Array | None = None
+    """A mark of each row that trained it, if the file has them."""
 
     @property
     def notes(self) -> list[str]:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +9,18 @@ import numpy as np
 
 from nngui import __version__
 from nngui.core.arrays import Array
-from nngui.data.encoding.encoding import Encoding, Field
 from nngui.data.formats.source import Source
 from nngui.data.formats.variables import read_variables
-from nngui.data.table import Picture
 from nngui.errors import InputError, listed, reading
 from nngui.files.atomic import replacing
+from nngui.files.encoding_format import pack_encoding, unpack_encoding
 from nngui.files.saved import Saved, checked_network, numbered
 from nngui.files.thetas import from_thetas
 from nngui.training.experiment import SPECS
 from nngui.training.model import Model
 from nngui.training.snapshot import Snapshot
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _SCALING = ("input_offset", "input_scale", "output_offset", "output_scale")
 
 
@@ -36,7 +34,10 @@ def export_weights(path: Path, snapshot: Snapshot) -> None:
         "decided": snapshot.plan.decided(),
         "scores": snapshot.scores(),
     }
-    write_arrays(path, model_arrays(snapshot.model(), about))
+    arrays = model_arrays(snapshot.model(), about)
+    if (marks := snapshot.dataset.marks_after_training()) is not None:
+        arrays["trained_on"] = marks
+    write_arrays(path, arrays)
 
 
 def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
@@ -44,21 +45,17 @@ def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
         np.savez(stream, allow_pickle=False, **arrays)
 
 
-def encoding_arrays(encoding: Encoding) -> tuple[dict[str, Array], dict[str, Any]]:
-    """The parts of an encoding that are stored as arrays, and the rest, for JSON."""
-    described = asdict(encoding)
-    arrays = {name: described.pop(name) for name in _SCALING}
-    return arrays | {"classes": np.array(described.pop("classes"), str)}, described
-
-
 def model_arrays(model: Model, about: Mapping[str, Any]) -> dict[str, Array]:
     network, encoding = model.network, model.encoding
-    arrays, described = encoding_arrays(encoding)
+    arrays, described = pack_encoding(encoding)
     for l in network.W:
         arrays[f"W{l}"], arrays[f"b{l}"] = network.W[l], network.b[l][:, 0]
     return arrays | {
         "activations": np.array(network.activations),
         "input_names": np.array(encoding.input_names, str),
+        "input_knee": encoding.input_knee,
+        "output_knee": encoding.output_knee,
+        "labels": encoding.labels,
         "threshold": np.array(model.threshold),
         "format_version": np.array(FORMAT_VERSION),
         "meta": np.array(json.dumps({**about, "encoding": described})),
@@ -92,14 +89,15 @@ def saved_model(name: str, arrays: Mapping[str, Array]) -> Saved:
     meta = json.loads(str(arrays["meta"]))
     activations = tuple(arrays["activations"].tolist())
     network = checked_network(name, numbered(arrays, "W"), numbered(arrays, "b"), activations)
-    encoding = encoding_from(meta["encoding"], arrays)
+    encoding = unpack_encoding(arrays, meta["encoding"])
     units = (len(encoding.input_names), len(encoding.output_names))
     lengths = tuple(len(arrays[key]) for key in _SCALING)
     if units != (network.sizes[0], network.sizes[-1]) or not lengths[::2] == lengths[1::2] == units:
         raise ValueError("its weights do not fit its inputs and outputs")
     settings = {key: value for key, value in meta["settings"].items() if key in SPECS}
     model = Model(network, encoding, float(arrays["threshold"]))
-    return Saved(name, model, settings, str(meta["data"]), tuple(meta["planted_bugs"]))
+    bugs = tuple(meta["planted_bugs"])
+    return Saved(name, model, settings, str(meta["data"]), bugs, arrays.get("trained_on"))
 
 
 def check_version(name: str, found: int, known: int) -> None:
@@ -108,15 +106,3 @@ def check_version(name: str, found: int, known: int) -> None:
             f"{name} was saved by a newer nngui, in format {found}; this one reads up to {known}.",
             "Upgrade nngui to open it.",
         )
-
-
-def encoding_from(described: dict[str, Any], arrays: Mapping[str, Array]) -> Encoding:
-    def frozen(values: Mapping[str, Any]) -> dict[str, Any]:
-        return {key: tuple(v) if isinstance(v, list) else v for key, v in values.items()}
-
-    parts = frozen(described)
-    parts |= {name: arrays[name].astype(np.float64) for name in _SCALING}
-    for side in ("inputs", "targets"):
-        parts[side] = tuple(Field(**frozen(each)) for each in parts[side])
-    parts["picture"] = parts["picture"] and Picture(**parts["picture"])
-    return Encoding(classes=tuple(arrays["classes"].tolist()), **parts)

@@ -11,8 +11,8 @@ from nngui.core.costs import COSTS, Penalty
 from nngui.core.minimisers import minimise
 from nngui.core.network import Network, forward
 from nngui.core.parameters import Parameters
+from nngui.data.column import spread_rows
 from nngui.data.dataset import Dataset
-from nngui.data.schema.kinds import spread_rows
 from nngui.errors import Progress, unwatched
 
 _ITERATIONS = 100
@@ -27,8 +27,12 @@ def _blank(dataset: Dataset) -> Network:
 
 def trivial_baseline(dataset: Dataset) -> Network:
     """It answers with the commonest class of the training rows, or with their mean."""
-    network, mean = _blank(dataset), dataset.training.y.mean(axis=0, dtype=np.float64)
-    network.b[1][:, 0] = mean - 0.5 * bool(dataset.classes)
+    network, part = _blank(dataset), dataset.training
+    if dataset.classes:
+        network.b[1][:, 0] = part.y.mean(axis=0, dtype=np.float64) - 0.5
+    else:
+        mean = part.targets.mean(axis=0, keepdims=True)
+        network.b[1][:] = dataset.encoding.encode_targets(mean, np.float64).T
     return network
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from nngui.core.arrays import Array
 from nngui.core.network import Network, Pass, forward
 from nngui.core.parameters import Parameters
-from nngui.data.schema.kinds import spread_rows
+from nngui.data.column import spread_rows
 from nngui.training.snapshot import Snapshot
 
 

@@ -10,6 +10,7 @@ from nngui.core.arrays import Array
 from nngui.core.network import Network, output_z
 from nngui.data.dataset import Dataset, Part
 from nngui.training.plan import Plan
+from nngui.training.predicting import chosen_classes
 
 
 class Score(NamedTuple):
@@ -25,41 +26,30 @@ Outputs = Callable[[Network, Array], Array]
 """`output_z`, or a team's way to the same."""
 
 
-def chosen_classes(z: Array, threshold: float = 0.5) -> Array:
-    """The class number for each column of the output layer's z."""
-    if len(z) == 1:
-        return (z[0] > _logit(threshold)).view(np.uint8)
-    # This is z.argmax(axis=0), which takes several times as long on many short columns.
-    countdown = np.arange(len(z), dtype=np.int32)[::-1, None]
-    return len(z) - 1 - np.maximum.reduce(countdown * (z == np.maximum.reduce(z)))
-
-
-def _logit(probability: float) -> float:
-    if 0 < probability < 1:
-        return float(np.log(probability / (1 - probability)))
-    return np.inf if probability else -np.inf
-
-
-def r_squared(predicted: Array, actual: Array) -> float:
-    """The share of the variance explained, averaged over the targets: one to a row."""
+def r_squared(predicted: Array, actual: Array) -> Array:
+    """The share of the variance explained, for each target: one to a row."""
     spread = actual.var(axis=1, dtype=np.float64)
     error = np.square(predicted - actual).mean(axis=1, dtype=np.float64)
-    return float(
-        np.mean(np.where(spread > 0, 1 - error / np.where(spread > 0, spread, 1), error == 0))
-    )
+    return np.where(spread > 0, 1 - error / np.where(spread > 0, spread, 1), error == 0)
 
 
 def score_of(z: Array, y: Array, plan: Plan) -> float:
-    """Accuracy, or R² where a linear output layer means regression."""
+    """Accuracy, or the targets' mean R² where a linear output layer means regression."""
     if plan.activations[-1] == "linear":
-        return r_squared(z, y)
+        if plan.decode:
+            z, y = plan.decode(z.T).T, plan.decode(y.T).T
+        return float(r_squared(z, y).mean())
     actual = np.arange(len(y), dtype=y.dtype).dot(y) if len(y) > 1 else y[0]
     return np.count_nonzero(chosen_classes(z, plan.threshold) == actual) / z.shape[1]
 
 
-def score_outputs(z: Array, y: Array, plan: Plan) -> Score:
-    """Score the output layer's z against y."""
-    costs = plan.cost.each(z, y, ALL_ACTIVATIONS[plan.activations[-1]])
+def row_costs(z: Array, y: Array, plan: Plan) -> Array:
+    return plan.cost.each(z, y, ALL_ACTIVATIONS[plan.activations[-1]])
+
+
+def score_outputs(z: Array, y: Array, plan: Plan, costs: Array | None = None) -> Score:
+    """Score the output layer's z against y, with their `row_costs` if those are at hand."""
+    costs = row_costs(z, y, plan) if costs is None else costs
     return Score(float(np.add.reduce(costs, dtype=np.float64)) / len(costs), score_of(z, y, plan))
 
 
@@ -81,6 +71,17 @@ def final_scores(network: Network, dataset: Dataset, plan: Plan) -> dict[str, fl
             scores[f"{name}_cost"], scores[f"{name}_score"] = evaluate(network, part, plan)
     scores["objective"] = scores["train_cost"] + plan.penalty.total(network.parameters.weights)
     return {name: float(value) if np.isfinite(value) else None for name, value in scores.items()}
+
+
+def scores_by_target(network: Network, dataset: Dataset, part: Part) -> dict[str, float]:
+    """Each target's own R², where there are several. Their mean can hide one that is noise."""
+    if dataset.classes or dataset.outputs < 2 or not len(part):
+        return {}
+    with np.errstate(all="ignore"):
+        scores = r_squared(
+            dataset.encoding.decode_outputs(output_z(network, part.x.T).T).T, part.targets.T
+        )
+    return dict(zip(dataset.encoding.output_names, scores.tolist(), strict=True))
 
 
 def score_text(score: float | None, dataset: Dataset) -> str:

@@ -1,12 +1,15 @@
 """What an experiment comes to for one data set, with every `auto` decided."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from enum import IntEnum
+from math import ceil
 from typing import Any
 
 import numpy as np
 
 from nngui.checking.bugs import BUGS
+from nngui.core.arrays import Array
 from nngui.core.backprop import Backprop
 from nngui.core.costs import COSTS, Cost, Penalty
 from nngui.core.initialisers import initialise
@@ -17,7 +20,8 @@ from nngui.data.dataset import Dataset
 from nngui.errors import InputError, counted
 from nngui.machine import physical_memory, usable_cores
 from nngui.training.experiment import Experiment
-from nngui.training.settings import FULL_BATCH, MAX_LAYERS
+from nngui.training.settings import FULL_BATCH, MAX_LAYERS, TrainingSettings
+from nngui.training.stopping import FEWEST_JUDGES
 
 # Work is counted in the multiplications of a forward pass. With less than this, waking a second
 # thread takes longer than it saves.
@@ -25,6 +29,7 @@ _THREAD_WORK = 20_000_000
 # The least that each thread's share of a batch must have, to beat NumPy's own threads.
 _SHARE_WORK = 16_000_000
 _SHARE_ROWS = 64
+_PATIENT_STEPS = 300
 
 
 class Stream(IntEnum):
@@ -51,6 +56,8 @@ class Plan:
     threads: int
     threshold: float
     rules: type[Backprop]
+    decode: Callable[[Array], Array] | None = field(default=None, compare=False)
+    """From outputs to the user's units, where R² would otherwise be that of their logarithms."""
 
     @property
     def parameters(self) -> int:
@@ -84,6 +91,7 @@ class Plan:
             "cost": self.cost.name,
             "learning_rate": self.rate,
             "batch_size": self.batch_size,
+            "l2": self.penalty.l2,
             "patience": self.patience,
             "threads": self.threads,
         }
@@ -115,19 +123,34 @@ def make_plan(experiment: Experiment, dataset: Dataset) -> Plan:
         sizes,
         (*_activations(experiment.network.activation, len(sizes) - 2), output),
         cost,
-        Penalty(training.l2, training.l1, rows),
+        Penalty(_usual_l2(rows) if training.l2 is None else training.l2, training.l1, rows),
         rate,
         training.decay,
         batch_size,
-        patience=training.patience or (10 if rows > 20 * batch_size else 20),
+        patience=training.patience or _usual_patience(training, dataset, rows / batch_size),
         dropout=0 if training.full_batch_method else training.dropout,
         dtype=np.dtype("float64" if training.full_batch_method else training.precision),
         threads=training.threads or (min(usable_cores(), 4) if large else 1),
         threshold=experiment.prediction.threshold,
         rules=BUGS[training.bug].rules if training.bug else Backprop,
+        decode=dataset.encoding.decode_outputs if dataset.encoding.output_knee.any() else None,
     )
     _check_memory(plan, copies=45 if training.full_batch_method else 20)
     return plan
+
+
+def _usual_l2(rows: int) -> float:
+    """The penalty is divided by the number of rows, so with four it would outweigh them all."""
+    return round(0.3 * min(1, rows / 25) ** 4, 2)
+
+
+def _usual_patience(training: TrainingSettings, dataset: Dataset, steps_per_epoch: float) -> int:
+    """A table too small to hold rows out has epochs of a step or two, and needs many more."""
+    epochs = 10 if steps_per_epoch > 20 else 20
+    held_out = max(len(dataset.validation), len(dataset.split.spare))
+    if held_out >= FEWEST_JUDGES or training.full_batch_method:
+        return epochs
+    return max(epochs, _PATIENT_STEPS // ceil(steps_per_epoch))
 
 
 def _cost(name: str | None, dataset: Dataset) -> Cost:

@@ -7,9 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from nngui.core.arrays import Array
+from nngui.data.column import spread_rows
 from nngui.data.dataset import Dataset, Part
-from nngui.data.derived import with_derived
-from nngui.data.schema.kinds import spread_rows
 
 
 def plain_inputs(dataset: Dataset) -> list[str]:
@@ -45,7 +44,7 @@ class Plane:
     def coordinates(self, part: Part, rows: Array) -> Array:
         """(2, rows) in the user's units. With one input, the second is the target."""
         encoding, axes = self.dataset.encoding, list(self.axes)
-        raw = part.x[rows][:, axes] * encoding.input_scale[axes] + encoding.input_offset[axes]
+        raw = encoding.unscale_inputs(part.x[rows][:, axes], axes)
         return np.hstack([raw, part.targets[rows]]).T[:2]
 
     @cached_property
@@ -55,9 +54,9 @@ class Plane:
         points = np.hstack([self.coordinates(part, spread_rows(len(part))) for part in parts])
         if not points.size:
             encoding, axes = self.dataset.encoding, list(self.axes)
-            centre = np.append(encoding.input_offset[axes], encoding.output_offset)[:2]
-            reach = 2 * np.append(encoding.input_scale[axes], encoding.output_scale)[:2]
-            points = np.column_stack([centre - reach, centre + reach])
+            ends = np.array([[-2.0], [2.0]])
+            outputs = encoding.decode_outputs(ends)
+            points = np.hstack([encoding.unscale_inputs(ends, axes), outputs]).T[:2]
         low, high = points.min(axis=1), points.max(axis=1)
         margin = np.where(high > low, 0.06 * (high - low), 1)
         return np.column_stack([low - margin, high + margin])
@@ -69,8 +68,7 @@ class Plane:
         raw = np.repeat(usual[:, None], coordinates[0].size, axis=1)
         for axis, values in zip(self.axes, coordinates, strict=False):
             raw[axis] = values.ravel()
-        scaled = encoding.scale_inputs(with_derived(encoding.derived, raw).T).T
-        return np.ascontiguousarray(scaled, self.dataset.training.x.dtype)
+        return np.ascontiguousarray(encoding.scale_inputs(raw), self.dataset.training.x.dtype)
 
     def grid(self, side: int) -> Array:
         """The input for the middle of each cell, row by row from the top left."""

@@ -1,18 +1,21 @@
 """What happens at the end of an epoch: scoring it, recording it, and deciding whether to stop."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from nngui.core.network import Network, output_z
 from nngui.data.dataset import Dataset
 from nngui.training.history import History
-from nngui.training.metrics import Outputs, Score, evaluate
+from nngui.training.metrics import NO_SCORE, Outputs, Score, evaluate, row_costs, score_outputs
 from nngui.training.plan import Plan
 from nngui.training.settings import TrainingSettings
 from nngui.training.state import State, Stop
-from nngui.training.stopping import Best
+from nngui.training.stopping import FEWEST_JUDGES, Best, steady_cost
 from nngui.training.timeline import Timeline
+
+_EXAMPLES_TO_GET_GOING = 100_000
 
 
 @dataclass
@@ -23,70 +26,111 @@ class Referee:
     plan: Plan
     settings: TrainingSettings
 
+    @property
+    def has_judges(self) -> bool:
+        """Whether the validation rows say when to stop."""
+        return len(self.dataset.validation) >= FEWEST_JUDGES
+
     def record_start(self) -> None:
         """Epoch 0, with the training rows sampled: like later figures, it is an estimate."""
         state, part = self.state, self.dataset.training
         state.history, state.timeline = History(), Timeline()
         state.best = Best(state.weights.copy())
-        few = slice(None, None, 1 + len(part) // 1000)
-        sample = replace(part, rows=part.rows[few], x=part.x[few], y=part.y[few])
         with np.errstate(all="ignore"):
+            sample = part.take(slice(None, None, 1 + len(part) // 1000))
             training = evaluate(self.network, sample, self.plan)
             state.start_cost = training.cost
-            self._record(
-                training, evaluate(self.network, self.dataset.validation, self.plan), output_z
-            )
+            validation, steady = self._validate(self.network, output_z)
+            self._record(training, validation)
+            if state.pretrained:  # Random weights can only be the best by a fluke.
+                self._keep_if_best(training, steady, output_z)
 
     def end_epoch(self, training: Score, outputs: Outputs) -> None:
         """`training` scores the outputs that the epoch's batches gave along the way."""
         state = self.state
-        validation = evaluate(self.network, self.dataset.validation, self.plan, outputs)
-        exploded = not training.cost < 1e6 * (1 + state.start_cost) or validation.cost == np.inf
+        validation, steady = self._validate(self.network, outputs)
+        exploded = not training.cost < 1e6 * (1 + state.start_cost) or steady == np.inf
         if exploded or not self.sound():
             self.stop(Stop.DIVERGED)
             return
         state.epoch += 1
         state.finite[:] = state.weights
-        self._record(training, validation, outputs)
+        self._record(training, validation)
+        self._keep_if_best(training, steady, outputs)
+        if self._is_on_first_plateau(training):
+            state.best.progress_epoch = state.epoch
         self.stop_if_due()
+
+    def _is_on_first_plateau(self, training: Score) -> bool:
+        """Whether it has yet to learn anything. On XOR, sigmoids take thousands of steps to."""
+        settings = self.settings
+        automatic = settings.epochs is None and settings.patience is None
+        early = automatic and self.state.examples < _EXAMPLES_TO_GET_GOING
+        return early and training.cost > 0.8 * self._cost_of_one_answer
+
+    @cached_property
+    def _cost_of_one_answer(self) -> float:
+        """The training cost of giving the mean target, whatever the input."""
+        y, output = self.dataset.training.y.T, self.plan.activations[-1]
+        z = y.mean(axis=1, keepdims=True, dtype=np.float64)
+        if output != "linear":
+            share = z.clip(1e-9, 1 - 1e-9)
+            z = np.log(share if output == "softmax" else share / (1 - share))
+        return float(row_costs(np.broadcast_to(z, y.shape), y, self.plan).mean())
+
+    def _validate(self, network: Network, outputs: Outputs) -> tuple[Score, float]:
+        """The score on the validation rows, and their `steady_cost`."""
+        if not len(part := self.dataset.validation):
+            return NO_SCORE, np.nan
+        z, y = outputs(network, part.x.T), np.ascontiguousarray(part.y.T)
+        costs = row_costs(z, y, self.plan)
+        steady = steady_cost(costs, bool(self.dataset.classes)) if self.has_judges else np.nan
+        return score_outputs(z, y, self.plan, costs), steady
 
     def sound(self) -> bool:
         weights = self.state.weights
         return bool(weights.dot(weights) < 1e24)
 
-    def _record(self, training: Score, validation: Score, outputs: Outputs) -> None:
-        state, held_out = self.state, self.dataset.validation
+    def _record(self, training: Score, validation: Score) -> None:
+        state = self.state
         state.history.add(state.epoch, state.seconds, *training, *validation)
         state.timeline.record(state.epoch, state.weights)
-        if not len(held_out):
+
+    def _keep_if_best(self, training: Score, steady: float, outputs: Outputs) -> None:
+        """The judge is the rehearsal, or the validation rows, or else the training cost."""
+        state, few = self.state, len(self.dataset.validation) < 30
+        if state.rehearsal:
+            if (best := state.rehearsal.best).epoch == state.epoch:
+                weights = state.average if best.averaged and state.averaged else state.weights
+                state.best = Best(weights.copy(), epoch=state.epoch, averaged=best.averaged)
+        elif not self.has_judges:
             penalty = self.plan.penalty.total(self.network.parameters.weights)
             state.best.offer(state.weights, training.cost + penalty, state.epoch)
-        elif len(held_out) < 30 and state.steps < 30 and not self.settings.full_batch_method:
+        elif few and state.steps < 30 and not self.settings.full_batch_method:
             state.best.progress_epoch = state.epoch  # So few rows can favour raw weights by luck.
         else:
-            state.best.offer(state.weights, validation.cost, state.epoch)
+            state.best.offer(state.weights, steady, state.epoch)
             if self.settings.epochs is None and state.averaged:
-                averaged = evaluate(
-                    self.network.with_flat(state.average), held_out, self.plan, outputs
-                )
-                state.best.offer(state.average, averaged.cost, state.epoch, averaged=True)
+                _, averaged = self._validate(self.network.with_flat(state.average), outputs)
+                state.best.offer(state.average, averaged, state.epoch, averaged=True)
 
     def stop_if_due(self) -> None:
         state, epochs = self.state, self.settings.epochs
         if state.stopped:
             return
-        if epochs is not None and state.epoch >= state.counted_from + epochs:
-            self.stop(Stop.EPOCHS)
-        elif epochs is None and state.best.stale(state.epoch, self.plan.patience):
-            self.stop(Stop.SETTLED)
+        if epochs is not None:
+            due = state.epoch >= state.counted_from + epochs
+        elif state.rehearsal:
+            due = bool(state.rehearsal.stopped) and state.epoch >= state.rehearsal.best.epoch
+        else:
+            due = state.best.stale(state.epoch, self.plan.patience)
+        if due:
+            self.stop(Stop.SETTLED if epochs is None else Stop.EPOCHS)
 
     def stop(self, reason: Stop) -> None:
         state = self.state
-        if (
-            reason == Stop.CONVERGED
-            and self.settings.epochs is None
-            and len(self.dataset.validation)
-        ):
+        judged = self.has_judges and state.best.cost < np.inf
+        if reason == Stop.CONVERGED and self.settings.epochs is None and judged:
             reason = Stop.SETTLED
         state.stopped = reason
         if reason in (Stop.SETTLED, Stop.DIVERGED):

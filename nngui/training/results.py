@@ -10,7 +10,8 @@ from nngui.core.network import Network, output_z
 from nngui.data.dataset import Dataset, Part
 from nngui.errors import Progress, counted, unwatched
 from nngui.training.baselines import linear_baseline, trivial_baseline
-from nngui.training.metrics import chosen_classes, r_squared
+from nngui.training.metrics import r_squared
+from nngui.training.predicting import chosen_classes
 from nngui.training.snapshot import Snapshot
 
 
@@ -35,10 +36,15 @@ class Answers:
         return self.part.targets[:, 0].astype(int) if self.dataset.classes else self.part.targets
 
     @cached_property
-    def score(self) -> float:
+    def scores(self) -> list[float]:
+        """The accuracy, or each target's R²."""
         if self.dataset.classes:
-            return float(np.mean(self.predicted == self.actual))
-        return r_squared(self.predicted.T, self.actual.T)
+            return [float(np.mean(self.predicted == self.actual))]
+        return r_squared(self.predicted.T, self.actual.T).tolist()
+
+    @property
+    def score(self) -> float:
+        return float(np.mean(self.scores))
 
     def errors(self, target: int) -> tuple[float, float]:
         """The root mean square error and the mean absolute error, in the target's units."""
@@ -99,15 +105,19 @@ class Results:
         )
         return f"{rows} ({dataset.split.description}), held out of training.{chose}"
 
-    @property
-    def judgement(self) -> str:
+    def judgement(self, target: int = 0) -> str:
         """Whether the hidden layers earn their place: by more than the rows' own noise."""
-        if self.network.score <= self.trivial.score:
-            return "The network does no better than always giving the same answer."
+        errors = _row_errors(self.network, target)
+        if not _clearly_positive(_row_errors(self.trivial, target) - errors):
+            better = self.network.scores[target] > self.trivial.scores[target]
+            how = "no better than" if not better else "hardly better than"
+            return f"The network does {how} always giving the same answer."
         if self.snapshot.network.L == 1:
             return "This network has no hidden layer: it is a linear model too."
-        gain = _row_errors(self.linear) - _row_errors(self.network)
+        gain = _row_errors(self.linear, target) - errors
         if _clearly_positive(gain):
+            if self.snapshot.dataset.doubts or self.part_name == "training":
+                return "The network is ahead of the linear model, if these scores can be trusted."
             return "The hidden layers earn their place: the network beats the linear model."
         if _clearly_positive(-gain):
             return "The linear model does better than the network."
@@ -121,13 +131,10 @@ def _clearly_positive(gain: Array) -> bool:
     )
 
 
-def _row_errors(answers: Answers) -> Array:
+def _row_errors(answers: Answers, target: int) -> Array:
     if answers.dataset.classes:
         return (answers.predicted != answers.actual).astype(float)
-    spread = answers.actual.std(axis=0)
-    return np.square((answers.predicted - answers.actual) / np.where(spread, spread, 1)).mean(
-        axis=1
-    )
+    return np.square(answers.predicted - answers.actual)[:, target]
 
 
 def assess(snapshot: Snapshot, part_name: str, progress: Progress = unwatched) -> Results:

@@ -97,10 +97,11 @@ class TrainingSettings(Settings):
         live=True,
         offers=(1, 10, 32, 64, 128, 256),
     )
-    l2: float = setting(
-        0.3,
+    l2: float | None = setting(
+        None,
         "L2 penalty",
-        "λ in λ/2m × Σw². It keeps weights small, and so works against overfitting.",
+        "λ in λ/2m × Σw². It keeps weights small, and so works against overfitting. auto is 0.3, "
+        "and less for a handful of rows, which that would swamp.",
         type=float,
         high=1e9,
         live=True,

@@ -11,7 +11,7 @@ from nngui.core.parameters import Parameters
 from nngui.data.dataset import Dataset
 from nngui.training.experiment import SPECS, Experiment
 from nngui.training.history import COLUMNS
-from nngui.training.metrics import Score, evaluate, final_scores
+from nngui.training.metrics import Score, evaluate, final_scores, scores_by_target
 from nngui.training.model import Model
 from nngui.training.plan import Plan
 from nngui.training.state import Change, State, Stop
@@ -124,7 +124,18 @@ class Snapshot:
 
     def summary(self) -> dict[str, Any]:
         """What `--json` says of a run."""
-        about = {"stopped": self.stopped, "layers": self.plan.sizes}
+        about: dict[str, Any] = {
+            "stopped": self.stopped,
+            "layers": self.plan.sizes,
+            "doubts": self.dataset.doubts,
+        }
+        dataset = self.dataset
+        parts = {"train": dataset.training, "validation": dataset.validation, "test": dataset.test}
+        about |= {
+            f"{name}_score_by_target": scores
+            for name, part in parts.items()
+            if (scores := scores_by_target(self.network, dataset, part))
+        }
         return {"epochs": self.epoch, "seconds": self.seconds, **self.scores(), **about}
 
     @property

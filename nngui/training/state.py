@@ -72,10 +72,19 @@ class State:
     changes: tuple[Change, ...] = ()
     inherited_bugs: tuple[str, ...] = ()
     """Planted bugs that had a hand in the initial weights."""
+    pretrained: bool = False
+    """The initial weights come from earlier training, and so may turn out to be the best."""
+    rehearsal: "State | None" = None
+    """That of the run which tells this one when to stop. See `training/rehearsal.py`."""
 
     @classmethod
     def new(
-        cls, experiment: Experiment, plan: Plan, start: Network | None, bugs: tuple[str, ...]
+        cls,
+        experiment: Experiment,
+        plan: Plan,
+        start: Network | None,
+        bugs: tuple[str, ...],
+        pretrained: bool,
     ) -> "State":
         weights = (start or plan.new_network(experiment)).parameters.flat.astype(plan.dtype)
         optimiser = OPTIMISERS.get(experiment.training.optimizer)
@@ -91,6 +100,7 @@ class State:
             order=np.arange(0),
             outputs=np.zeros((plan.sizes[-1], plan.rows), plan.dtype),
             inherited_bugs=bugs,
+            pretrained=start is not None and pretrained,
         )
 
     def update_average(self) -> None:
@@ -114,4 +124,5 @@ class State:
             (6 + len(self.memory) + len(self.timeline.moments)) * self.weights.nbytes
             + self.order.nbytes
             + self.outputs.nbytes
+            + (self.rehearsal.nbytes if self.rehearsal else 0)
         )

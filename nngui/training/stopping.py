@@ -9,6 +9,11 @@ from nngui.core.arrays import Array
 # An epoch counts as progress only if it lowers the cost by both of these together.
 _RELATIVE_GAIN = 0.003
 _ABSOLUTE_GAIN = 2e-4
+_CONFIDENTLY_WRONG = 4.0
+"""The cost of giving the right class 2%."""
+
+FEWEST_JUDGES = 5
+"""Fewer held-out rows than this cannot say when to stop."""
 
 
 @dataclass
@@ -31,3 +36,12 @@ class Best:
 
     def stale(self, epoch: int, patience: int) -> bool:
         return epoch - self.progress_epoch >= patience
+
+
+def steady_cost(costs: Array, classes: bool) -> float:
+    """The mean of the rows' costs, with the very worst capped so that no row decides the stop."""
+    rank = min(4, 2 + len(costs) // 100)
+    cap = 3 * np.partition(costs, -rank)[-rank]
+    # Being confidently wrong is the first sign of overfitting, so it must count for something.
+    cap = max(cap, _CONFIDENTLY_WRONG) if classes else cap
+    return float(np.add.reduce(np.fmin(costs, cap), dtype=np.float64)) / len(costs)

@@ -18,6 +18,7 @@ from nngui.training.metrics import Score, score_outputs
 from nngui.training.minimising import Descent
 from nngui.training.plan import make_plan
 from nngui.training.referee import Referee
+from nngui.training.rehearsal import can_rehearse, rehearsal_rows
 from nngui.training.snapshot import Snapshot
 from nngui.training.state import BY_HAND, NEW_ROWS, TRAINED_ON, Change, State, Stop
 from nngui.training.team import team_for
@@ -28,25 +29,34 @@ _FLUSH_EVERY = 256
 
 
 class Trainer:
+    """One run: it takes steps until it stops or is told to. It lives on its caller's thread."""
+
     def __init__(
         self,
         experiment: Experiment,
         dataset: Dataset,
         start: Network | State | None = None,
         bugs: tuple[str, ...] = (),
+        pretrained: bool = True,
     ) -> None:
         """Start from new weights or from a network's, or carry on from a saved state.
 
-        `bugs` are the planted bugs that the network was trained with.
+        `bugs` are the planted bugs that the network was trained with, if it is `pretrained`.
         """
         reuse_freed_memory()
         plan = make_plan(experiment, dataset)
-        self.state = start if isinstance(start, State) else State.new(experiment, plan, start, bugs)
+        self.state = (
+            start
+            if isinstance(start, State)
+            else State.new(experiment, plan, start, bugs, pretrained)
+        )
         self.network = Network(Parameters(plan.sizes, self.state.weights), plan.activations)
         self._clock = perf_counter()
         self._descent: Descent | None = None
         """The one under way. Dropping it makes SciPy start afresh."""
         self._rows: object = None
+        ahead = self.state.rehearsal
+        self._rehearsal = ahead and Trainer(experiment, rehearsal_rows(dataset), ahead)
         self._adopt(experiment, dataset)
         if not self.state.history.seen:
             self._referee.record_start()
@@ -89,12 +99,16 @@ class Trainer:
                 yield
         finally:
             self._team.rest()
+            if self._rehearsal:
+                self._rehearsal._team.rest()
 
     def _step(self) -> None:
         """One batch: forward, backward, update."""
         state, plan, network, team = self.state, self.plan, self.network, self._team
         first, everything = state.position, len(self._x)
         whole = first == 0 and plan.batch_size == everything  # Then the order makes no difference.
+        if not state.steps:
+            self._begin_rehearsal()
         if first == 0:
             state.order = np.arange(everything) if whole else state.shuffle.permutation(everything)
         rows = range(everything) if whole else state.order[first : first + plan.batch_size]
@@ -111,10 +125,31 @@ class Trainer:
         state.steps += 1
         if state.steps % _LOOK_EVERY == 0:
             self._look_after_weights()
+        if self._rehearsal:
+            self._rehearsal._keep_up(state.epochs_done)
         if state.position == everything:
             state.position = 0
             y = np.ascontiguousarray(self._y.take(state.order, 0).T)
             self._end_epoch(score_outputs(state.outputs, y, plan))
+
+    def _begin_rehearsal(self) -> None:
+        if self._settings.epochs is None and can_rehearse(self.dataset) and not self._rehearsal:
+            rows = rehearsal_rows(self.dataset)
+            self._rehearsal = Trainer(
+                self.experiment, rows, self.network, (), self.state.pretrained
+            )
+            self.state.rehearsal = self._rehearsal.state
+
+    def _keep_up(self, epochs: float) -> None:
+        """As a rehearsal, train as far as the real run has come."""
+        while not self.state.stopped and self.state.epochs_done < epochs:
+            self._step()
+
+    def _end_rehearsal(self) -> None:
+        """The run has gone its own way, so only its training cost is left to go by."""
+        if self._rehearsal:
+            self._rehearsal = self.state.rehearsal = None
+            self._referee.forget_best()
 
     def _look_after_weights(self) -> None:
         state = self.state
@@ -143,6 +178,17 @@ class Trainer:
             self._end_epoch(training)
             return not state.stopped
 
+        def may_rehearse() -> bool:
+            nonlocal wanted
+            wanted = proceed()
+            return wanted and self._rehearsal is not None
+
+        if not state.steps and (wanted := proceed()):
+            self._begin_rehearsal()
+        if wanted and self._rehearsal:  # SciPy cannot take turns, so the rehearsal goes first.
+            self._rehearsal.run(may_rehearse)
+            if wanted:
+                self._referee.stop_if_due()
         while wanted and not state.stopped:
             self._descent = Descent(self.network, lambda: self._team, may_try, accept)
             if self._descent.converges(self._settings.optimizer):
@@ -169,6 +215,10 @@ class Trainer:
             state.counted_from = state.best.progress_epoch = state.epoch
         if state.stopped:
             self._log(TRAINED_ON)
+            if self._rehearsal and self._rehearsal.state.epoch == state.epoch:
+                self._rehearsal.resume()
+            else:
+                self._end_rehearsal()
         state.stopped = None
 
     def change(self, experiment: Experiment, dataset: Dataset | None = None) -> None:
@@ -191,12 +241,16 @@ class Trainer:
             state.best.progress_epoch = state.epoch
         if "epochs" in changed:
             state.counted_from = state.averaged = 0
+        if repainted or "epochs" in changed:
+            self._end_rehearsal()
+        elif self._rehearsal:
+            self._rehearsal.change(experiment)
         penalty = changed.keys() & {"l1", "l2"}
         if repainted or penalty or "bug" in changed:
             self._descent = None
         if not state.steps:
             self._referee.record_start()
-        elif repainted or (penalty and not len(self.dataset.validation)):
+        elif repainted or (penalty and not (self._referee.has_judges or self._rehearsal)):
             self._referee.forget_best()
 
     def overwrite(
@@ -206,6 +260,7 @@ class Trainer:
         state = self.state
         self.resume()
         state.weights[places] = values
+        self._end_rehearsal()
         state.best.progress_epoch = state.epoch
         state.averaged = 0
         self._descent = None

@@ -11,14 +11,13 @@ from PySide6.QtWidgets import QWidget
 from nngui.checking.code.template import starter
 from nngui.data.formats.source import Source
 from nngui.data.parsing import read_table
-from nngui.data.settings import ReadSettings
 from nngui.errors import InputError, Progress, counted
 from nngui.files.atomic import save_text
 from nngui.files.exports import EXPORTS
 from nngui.files.predictions import save_predictions
 from nngui.files.weights import load_weights
-from nngui.training.experiment import Changes
-from nngui.training.model import Predictions
+from nngui.training.experiment import Changes, Experiment
+from nngui.training.predicting import Predictions
 from nngui.ui.dialogs import ask_to_open, ask_to_save
 from nngui.ui.inspector import Inspector
 from nngui.ui.preferences import note_recent
@@ -149,7 +148,13 @@ class Documents:
         path = ask_to_save(self._parent, f"Export: {export.title}", name)
         if path and (frame := session.frame):
             remark = "Its weights have not been trained." if frame.untrained else ""
-            self.write(path, lambda: export.write(path, frame.snapshot), remark=remark)
+            caveats = " ".join(export.caveats(frame.snapshot.dataset.encoding))
+
+            def warn() -> None:
+                if caveats:
+                    session.problem_changed.emit(Problem(caveats, look="notice"))
+
+            self.write(path, lambda: export.write(path, frame.snapshot), warn, remark)
 
     def predict(self) -> None:
         session = self._session
@@ -164,7 +169,7 @@ class Documents:
         if path := ask_to_open(self._parent, "Choose the rows to predict"):
             self._predict(path, {})
 
-    def _predict(self, source: Path, reading: Changes) -> None:
+    def _predict(self, source: Path, answers: Changes) -> None:
         session = self._session
         if not session.frame:
             return
@@ -172,10 +177,9 @@ class Documents:
         model, bugs = session.frame.snapshot.model(), session.frame.snapshot.bugs
 
         def work(progress: Progress) -> Predictions:
-            table = read_table(
-                Source.of(source), ReadSettings(**reading), model.encoding.expected, progress
-            )
-            return model.apply(table, None, progress)
+            how = Experiment().changed(answers)
+            table = read_table(Source.of(source), how.reading, model.encoding.expected, progress)
+            return model.apply(table, how.data, progress)
 
         def save(predictions: Predictions) -> None:
             title = f"Save {counted(len(predictions.values), 'prediction')}"
@@ -187,7 +191,8 @@ class Documents:
                     )
 
         def failed(error: Exception) -> None:
-            session.report(error, fixes_of(error, partial(self._predict, source)))
+            again = fixes_of(error, lambda more: self._predict(source, {**answers, **more}))
+            session.report(error, again)
 
         # The dialog waits for the next turn of the event loop, or frames would stop behind it.
         session.jobs.start(

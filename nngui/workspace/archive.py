@@ -9,31 +9,33 @@ import numpy as np
 from nngui import __version__
 from nngui.core.network import Network
 from nngui.core.parameters import Parameters
-from nngui.data.dataset import Dataset, empty_dataset, with_test_rows
+from nngui.data.dataset import Dataset, empty_dataset
 from nngui.data.formats.source import Source
 from nngui.data.formats.variables import read_variables
 from nngui.data.samples.drawing import Drawing
 from nngui.data.table import Table
 from nngui.errors import InputError, reading
+from nngui.files.encoding_format import Json, pack_encoding, unpack_encoding
 from nngui.files.packing import (
     Arrays,
-    Json,
     pack_decisions,
     pack_state,
     pack_table,
     unpack_dataset,
     unpack_state,
     unpack_table,
+    unpack_test_rows,
 )
 from nngui.files.saved import Saved
-from nngui.files.weights import check_version, encoding_arrays, encoding_from, write_arrays
+from nngui.files.upgrading import upgrade_from_1
+from nngui.files.weights import check_version, write_arrays
 from nngui.training.experiment import Experiment
 from nngui.training.model import Model
 from nngui.training.snapshot import Snapshot
 from nngui.workspace.runs import Run
 from nngui.workspace.setup import Setup
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "experiment"
 
 
@@ -51,7 +53,7 @@ def save_experiment(path: Path, runs: Sequence[Run]) -> None:
     datasets = list({run.setup.prepared: run.setup for run in runs}.values())
 
     def pack_dataset(setup: Setup) -> Json:
-        scaling, described = encoding_arrays(setup.prepared.encoding)
+        scaling, described = pack_encoding(setup.prepared.encoding)
         return pack_decisions(setup.prepared, arrays) | {
             "table": tables.index(setup.prepared.table),
             "test_table": None if setup.test is None else tables.index(setup.test),
@@ -108,6 +110,8 @@ def load_experiment(path: Path) -> list[Run]:
             raise InputError(f"{source.name} is not an experiment that nngui saved.")
         check_version(source.name, int(arrays.get("format_version")), FORMAT_VERSION)
         manifest = json.loads(arrays.get(MANIFEST).tobytes())
+        if int(arrays.get("format_version")) == 1:
+            upgrade_from_1(manifest, arrays)
         tables = [unpack_table(each, arrays) for each in manifest["tables"]]
         datasets: dict[int, tuple[Dataset, Table | None]] = {}
         runs = []
@@ -133,13 +137,14 @@ def _dataset(
     packed: Json, arrays: Arrays, tables: list[Table], experiment: Experiment, opened: bool
 ) -> tuple[Dataset, Table | None]:
     scaling = {name: arrays.get(key) for name, key in packed["scaling"].items()}
-    table, encoding = tables[packed["table"]], encoding_from(packed["encoding"], scaling)
+    table, encoding = tables[packed["table"]], unpack_encoding(scaling, packed["encoding"])
     if not table.columns:
-        return empty_dataset(encoding), None
+        return empty_dataset(encoding, trained_before=arrays.get(packed["trained_before"])), None
     dataset = unpack_dataset(packed, arrays, table, encoding, experiment.data if opened else None)
     if packed["test_table"] is None:
         return dataset, None
-    return with_test_rows(dataset, tables[packed["test_table"]]), tables[packed["test_table"]]
+    test = tables[packed["test_table"]]
+    return unpack_test_rows(packed, arrays, dataset, test, experiment.data.dates), test
 
 
 def _run(
@@ -156,6 +161,7 @@ def _run(
         opened["name"],
         Model(network(opened["network"]), dataset.encoding),
         bugs=tuple(opened["bugs"]),
+        trained_on=dataset.trained_before,
     )
     origin = packed["sample"] or (dataset.table if dataset.table.columns else None)
     drawing = Drawing(tuple(map(tuple, packed["painted"])), frozenset(packed["erased"]))

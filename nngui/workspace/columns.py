@@ -1,5 +1,6 @@
 """Edits to the roles and kinds of columns, as changes of settings."""
 
+from nngui.data.settings import NO_GROUP
 from nngui.training.experiment import Changes
 from nngui.workspace.setup import Setup
 
@@ -37,3 +38,12 @@ def with_kind(setup: Setup, name: str, kind: str) -> Changes:
     if name in _targets(setup):
         changes["task"] = "regression" if kind == "number" else None
     return changes
+
+
+def with_group(setup: Setup, name: str, together: bool) -> Changes:
+    return {"group": name if together else NO_GROUP, "target": _targets(setup)}
+
+
+def with_real(setup: Setup, name: str, real: bool) -> Changes:
+    """Whether to take every number of a column as it is written."""
+    return {"real": [*_without(setup, "real", name), *[name] * real]}

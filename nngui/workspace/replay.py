@@ -21,6 +21,7 @@ class Replay:
             run.setup.dataset,
             start,
             run.state.inherited_bugs,
+            run.state.pretrained,
         )
 
     def run(self, proceed: Callable[[], bool] = lambda: True) -> None:

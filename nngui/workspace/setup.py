@@ -6,11 +6,13 @@ from functools import cached_property
 from pathlib import Path
 
 from nngui.core.network import Network
-from nngui.data.dataset import Dataset, empty_dataset, prepare, with_test_rows
+from nngui.data.dataset import Dataset, empty_dataset
 from nngui.data.formats.source import Source
 from nngui.data.parsing import read_table
+from nngui.data.preparing import prepare, prepare_for_model
 from nngui.data.samples import SAMPLES, sample_table
 from nngui.data.samples.drawing import Drawing
+from nngui.data.separate_test import with_test_rows
 from nngui.data.settings import ReadSettings
 from nngui.data.table import Table
 from nngui.errors import InputError, Progress, unwatched
@@ -24,6 +26,8 @@ Origin = Source | str | Table
 
 # These say which columns are used and how, which opened weights have settled already.
 _COLUMN_SETTINGS = {"target", "ignore", "use", "kind", "task", "scale", "missing_codes", "derived"}
+# These name columns too, but only to say which rows are used and where.
+_ROW_SETTINGS = {"group", "real"}
 
 
 def origin_of(text: str) -> Origin:
@@ -101,8 +105,15 @@ class Setup:
         experiment = Experiment().changed({**usual, **(changes or {})})
         if origin is None:
             assert saved is not None
-            return cls(None, experiment, empty_dataset(saved.model.encoding), saved)
+            return cls(
+                None,
+                experiment,
+                empty_dataset(saved.model.encoding, trained_before=saved.trained_on),
+                saved,
+            )
         table = read_origin(origin, experiment.reading, saved, progress)
+        if saved:  # The weights may speak of columns that this table lacks.
+            experiment = experiment.changed(_naming_only(table, usual) | dict(changes or {}))
         return cls(origin, experiment, _prepare(table, experiment, saved, progress), saved)
 
     def edited(self, changes: Changes, progress: Progress = unwatched) -> "Setup":
@@ -120,7 +131,7 @@ class Setup:
         if self.origin is not None and "reading" in groups:
             table = read_origin(self.origin, experiment.reading, saved, progress)
             if table.names != prepared.table.names:  # What was said of the old columns is void.
-                void = _COLUMN_SETTINGS - {"scale"} - changes.keys()
+                void = (_COLUMN_SETTINGS | _ROW_SETTINGS) - {"scale"} - changes.keys()
                 experiment = experiment.changed({name: Experiment()[name] for name in void})
         if self.origin is not None and (_touch_data(changed) or saved is not self.saved):
             prepared = _prepare(table, experiment, saved, progress, self.test)
@@ -143,8 +154,10 @@ class Setup:
 
     def with_test(self, source: Source, progress: Progress = unwatched) -> "Setup":
         """The same training and validation rows, with test rows from a file."""
-        test = read_table(source, None, self.prepared.encoding.expected, progress)
-        return replace(self, prepared=with_test_rows(self.prepared, test, progress), test=test)
+        reading = ReadSettings(decimal=self.experiment.reading.decimal)
+        test = read_table(source, reading, self.prepared.encoding.expected, progress)
+        prepared = with_test_rows(self.prepared, test, self.experiment.data, progress)
+        return replace(self, prepared=prepared, test=test)
 
     def with_new_weights(self) -> "Setup":
         """Without any opened or rewound weights, so that the seed alone decides the start."""
@@ -198,9 +211,13 @@ def _prepare(
     progress: Progress,
     test: Table | None = None,
 ) -> Dataset:
-    encoding = saved.model.encoding if saved else None
-    dataset = prepare(table, experiment.data, experiment.training.precision, encoding, progress)
-    return dataset if test is None else with_test_rows(dataset, test, progress)
+    settings, precision = experiment.data, experiment.training.precision
+    if saved:
+        encoding, marks = saved.model.encoding, saved.trained_on
+        dataset = prepare_for_model(table, settings, precision, encoding, marks, progress)
+    else:
+        dataset = prepare(table, settings, precision, progress)
+    return dataset if test is None else with_test_rows(dataset, test, settings, progress)
 
 
 def _settings_of(saved: Saved) -> dict[str, object]:
@@ -212,4 +229,13 @@ def _settings_of(saved: Saved) -> dict[str, object]:
         "threshold": saved.model.threshold,
         "hidden": network.sizes[1:-1],
         "activation": network.activations[:-1] or ("relu",),
+    }
+
+
+def _naming_only(table: Table, settings: Changes) -> dict[str, object]:
+    """The `_ROW_SETTINGS`, without any column that the table does not have."""
+    group = settings.get("group")
+    return {
+        "group": group if not group or table.has(group) else None,
+        "real": [name for name in settings.get("real", ()) if table.has(name)],
     }

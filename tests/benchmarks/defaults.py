@@ -1,4 +1,4 @@
-"""Default settings against scikit-learn's default MLP, on test rows that neither side saw."""
+"""Default settings against scikit-learn's MLP and boosted trees, on rows that none of them saw."""
 
 import warnings
 from pathlib import Path
@@ -7,16 +7,18 @@ from time import perf_counter
 import numpy as np
 import pandas as pd
 from sklearn.compose import TransformedTargetRegressor, make_column_transformer
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.metrics import r2_score
 from sklearn.model_selection import train_test_split
+from sklearn.multioutput import MultiOutputRegressor
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from threadpoolctl import threadpool_limits
 
-from nngui.data.dataset import prepare
 from nngui.data.formats.source import Source
+from nngui.data.preparing import prepare
 from nngui.training.experiment import Experiment
 from nngui.training.trainer import Trainer
 from nngui.workspace.setup import Setup
@@ -61,12 +63,20 @@ def peer(schema):
     )
 
 
+def boosted_trees(schema):
+    categorical = [each.kind != "number" for each in schema.inputs]
+    if schema.task == "classification":
+        return HistGradientBoostingClassifier(categorical_features=categorical)
+    trees = HistGradientBoostingRegressor(categorical_features=categorical)
+    return MultiOutputRegressor(trees) if len(schema.targets) > 1 else trees
+
+
 def contest(dataset, seed, changes):
-    """nngui's score and seconds, then scikit-learn's. Both get the same columns and rows."""
+    """nngui's score and seconds, then each peer's. All get the same columns and rows."""
     schema, table = dataset.schema, dataset.table
     labels = dataset.encoding.read_targets(table)
     if dataset.classes:
-        y = np.array(dataset.classes)[labels[:, 0].astype(int)]
+        y = dataset.encoding.labels[labels[:, 0].astype(int)]
     else:
         y = labels if labels.shape[1] > 1 else labels[:, 0]
     known = np.flatnonzero(~np.isnan(labels).any(axis=1))
@@ -87,12 +97,14 @@ def contest(dataset, seed, changes):
     frame = pd.DataFrame(
         {e.name: e.numbers if e.kind == "number" else e.column.labels.index for e in schema.inputs}
     )
-    np.random.seed(seed)
-    with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
-        started = perf_counter()
-        fitted = peer(schema).fit(frame.iloc[train], y[train])
-        theirs = perf_counter() - started
-        return [*result, score(fitted.predict(frame.iloc[test])), theirs]
+    for make in (peer, boosted_trees):
+        np.random.seed(seed)
+        with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
+            started = perf_counter()
+            fitted = make(schema).fit(frame.iloc[train], y[train])
+            theirs = perf_counter() - started
+            result += [score(fitted.predict(frame.iloc[test])), theirs]
+    return result
 
 
 def main():
@@ -106,9 +118,10 @@ def main():
         splits = 40 if rows < 200 else 8 if rows < 2000 else 3
         figures[name] = np.mean([contest(dataset, seed, {}) for seed in range(splits)], axis=0)
     values = np.array(list(figures.values()))
-    figures["Mean score, total time"] = values.sum(axis=0) / [len(values), 1, len(values), 1]
+    figures["Mean score, total time"] = values.sum(axis=0) / ([len(values), 1] * 3)
     rows = [
-        [name, f"{a:.3f}", f"{c:.3f}", f"{b:.2f}", f"{d:.2f}"]
-        for name, (a, b, c, d) in figures.items()
+        [name, *(f"{score:.3f}" for score in row[::2]), *(f"{time:.2f}" for time in row[1::2])]
+        for name, row in figures.items()
     ]
-    print_table(["Table", "nngui", "scikit-learn", "nngui, s", "scikit-learn, s"], rows)
+    names = ["nngui", "MLP", "Boosted trees"]
+    print_table(["Table", *names, *(f"{name}, s" for name in names)], rows)

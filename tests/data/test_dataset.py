@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nngui.data.dataset import prepare
+from nngui.data.preparing import prepare
 from nngui.data.samples import SAMPLES, sample_table
 from nngui.data.settings import DataSettings, ReadSettings
 from nngui.data.table import table_of
@@ -102,7 +102,7 @@ def test_gaps_are_filled_from_training_rows_and_rows_without_a_target_are_counte
 def test_rows_in_date_order_hold_out_the_latest_and_can_give_weekday_and_month(dates, step):
     dataset = dataset_of({"date": dates[::step], **NOISE}, use="date")
     assert sorted(np.arange(60)[::step][dataset.validation.rows]) == list(range(48, 60))
-    assert "date order" in dataset.notes[0]
+    assert "in time" in dataset.notes[0]
     first = dataset.training.x[::step][0]
     lit = [
         name for name, value in zip(dataset.encoding.input_names, first, strict=True) if value == 1
@@ -182,7 +182,7 @@ def test_names_and_serial_numbers_are_identifiers_but_a_short_count_is_an_input(
 def test_a_detection_limit_leaves_a_column_numeric():
     dataset = dataset_of({"lead": ["<0.5"] * 15 + list(FORTY[15:]), "y": FORTY})
     assert dataset.schema.inputs[0].kind == "number"
-    assert "“<0.5” in row 1" in dataset.notes[0]
+    assert dataset.schema.inputs[0].numbers[0] == 0.5
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nngui.data.dataset import prepare, with_test_rows
-from nngui.data.schema.duplicates import originals
+from nngui.data.preparing import prepare
+from nngui.data.schema.duplicates import copies
+from nngui.data.separate_test import with_test_rows
 from nngui.data.table import table_of
 
 
@@ -13,7 +14,7 @@ def test_each_copy_points_at_the_first_of_its_kind(picks, width):
     pool = np.random.default_rng(0).normal(size=(61, width))
     pool[:, :3], pool[::7, 5] = 0, np.nan
     picks += range(30)
-    found = originals(list(pool[picks].T), np.arange(len(picks)))
+    found = copies(list(pool[picks].T), [], np.arange(len(picks)))
     assert list(found) == [picks.index(each) for each in picks]
 
 

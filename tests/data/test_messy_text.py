@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nngui.data import cells, limits
-from nngui.data.dataset import prepare
 from nngui.data.formats.source import Source
 from nngui.data.parsing import read_table
+from nngui.data.preparing import prepare
 from nngui.data.settings import ReadSettings
 from nngui.errors import InputError
 
@@ -186,7 +186,9 @@ def test_a_file_that_unpacks_hugely_is_refused(monkeypatch, write):
 @given(st.decimals(-(10**9), 10**9, places=2), st.sampled_from([",.", ".,", " ,", "'."]))
 def test_any_grouped_number_is_read_back(number, marks):
     text = f"{number:,.2f}".translate(str.maketrans(",.", marks))
-    assert cells.to_number(text, "point") == cells.to_number(text, "comma") == float(number)
+    assert {cells.to_number(text, cells.Notation(mark)) for mark in ("point", "comma")} == {
+        float(number)
+    }
 
 
 @given(st.text('ab1.,;" \t\n-#', max_size=60))

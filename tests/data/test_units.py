@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from nngui.data.formats.source import Source
+from nngui.data.schema.kinds import units_among
 from nngui.data.table import table_of
-from nngui.data.units import units_among
 from nngui.workspace.archive import load_experiment, save_experiment
 from nngui.workspace.runs import Run
 from nngui.workspace.setup import Setup

@@ -89,7 +89,7 @@ def test_onnx_runtime_agrees(sample, settings, tmp_path):
     predicted, *_ = onnxruntime.InferenceSession(path).run(None, {"input": x.astype(np.float32)})
     expected = snapshot.model().predict(x)
     if snapshot.dataset.classes:
-        assert list(predicted) == list(expected)
+        assert list(predicted) == list(expected.astype(str))
     else:
         assert predicted[:, 0] == pytest.approx(expected, abs=1e-5)
 
@@ -104,7 +104,7 @@ def test_thetas_have_the_scaling_folded_in(sample, tmp_path):
         assert list(nngui.load(path).predict(a).astype(int) % 10) == list(expected.astype(int))
     for l in (1, 2, 3):
         a = 1 / (1 + np.exp(-np.c_[np.ones(len(a)), a] @ saved[f"Theta{l}"].T))
-    assert list(saved["classes"][a.argmax(axis=1)]) == list(expected)
+    assert list(saved["classes"][a.argmax(axis=1)]) == list(expected.astype(str))
 
 
 def test_thetas_are_refused_for_other_activations(tmp_path):

@@ -61,8 +61,11 @@ def test_the_file_holds_the_documented_keys_and_restores_the_network(tmp_path):
         "W2": (3, 5),
         "b2": (3,),
         "activations": (2,),
-        **dict.fromkeys(["input_names", "input_offset", "input_scale"], (4,)),
-        **dict.fromkeys(["output_offset", "output_scale", "classes"], (3,)),
+        **dict.fromkeys(["input_names", "input_offset", "input_scale", "input_knee"], (4,)),
+        **dict.fromkeys(
+            ["output_offset", "output_scale", "output_knee", "classes", "labels"], (3,)
+        ),
+        "trained_on": (120,),
         **dict.fromkeys(["threshold", "format_version", "meta"], ()),
     }
     again = Setup.open("iris", saved=load_weights(path)).trainer()
@@ -103,7 +106,7 @@ def test_a_read_only_folder_is_named_as_the_cause(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format_version": 2}, "newer nngui"),
+        ({"format_version": 99}, "newer nngui"),
         ({"W2": np.zeros((1, 99))}, "takes 99 inputs"),
         ({"b1": np.full(6, np.nan)}, "NaN"),
         ({"input_scale": np.ones(7)}, "do not fit"),

@@ -43,7 +43,7 @@ def test_regression_figures_are_in_the_targets_units():
     )
     ridge = linear_model.Ridge().fit(training.x, training.targets)
     assert results.linear.score == pytest.approx(ridge.score(answers.part.x, actual), abs=1e-4)
-    assert "earn their place" in results.judgement
+    assert "earn their place" in results.judgement()
 
 
 def test_one_wild_row_does_not_hide_that_the_network_wins():

@@ -13,7 +13,7 @@ from nngui.data.samples.drawing import Drawing
 from nngui.errors import InputError
 from nngui.training.checks import check_snapshot
 from nngui.training.history import History
-from nngui.training.metrics import chosen_classes
+from nngui.training.predicting import chosen_classes
 from nngui.training.trainer import Trainer
 from nngui.workspace.setup import Setup
 from tests.helpers import plain_cost_and_gradient, trained

@@ -77,7 +77,7 @@ def test_a_blank_canvas_learns_what_is_painted(user):
         click_at(user, learned.boundary, QPointF(*learned.boundary.place(np.array([x, 0]))))
     user.settle()
     user.train(epochs=50)
-    assert list(user.snapshot.model().predict([[-0.7, 0], [0.7, 0]])) == ["2", "1"]
+    assert list(user.snapshot.model().predict([[-0.7, 0], [0.7, 0]])) == [2, 1]
 
 
 def test_derived_inputs_are_switched_on_in_the_sidebar(user):

@@ -118,8 +118,8 @@ def test_a_test_file_joins_a_trained_run(user):
     user.click("Test")
     user.settle()
     assert np.array_equal(user.weights, learned)
-    assert "150 test rows from iris.csv" in results.subtitle.full_text
-    assert user.count(results.numbers.residuals, "accent", 60) > 1000
+    assert "30 test rows from iris.csv" in results.subtitle.full_text
+    assert user.count(results.numbers.residuals, "accent", 60) > 300
 
 
 def test_the_data_tab_puts_the_target_first_with_its_image(user):

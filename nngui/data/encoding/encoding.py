@@ -4,71 +4,29 @@ An encoding is fitted once, on training rows, and saved with the model. Applying
 nothing, so a row gets the same numbers alone as among many.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from nngui.data import dates
+from nngui.data.cells import label_key, truth
 from nngui.data.column import Array, Column
 from nngui.data.derived import derived_names, with_derived
+from nngui.data.encoding.fields import Field, compress, uncompress
 from nngui.data.limits import check_shape
 from nngui.data.parallel import map_on_cores
-from nngui.data.parsing.layout import Expected
-from nngui.data.schema.kinds import without_code
+from nngui.data.parsing.expected import Expected
 from nngui.data.table import Picture, Table
-from nngui.data.units import without_unit
 from nngui.errors import Progress, unwatched
 
-
-@dataclass(frozen=True)
-class Field:
-    """One way of reading one column: as a number, or as one of some levels, one-hot."""
-
-    column: str
-    kind: str = "number"
-    """number, category, or a part of a date: weekday, month or hour."""
-    levels: tuple[str, ...] = ()
-    fill: tuple[float, ...] = (0.0,)
-    """What its units get where a row has no value: the median, or each level's share."""
-    missing_code: float | None = None
-    date_order: str = "month-first"
-    unit: str = ""
-    """What may follow a number, such as kg."""
-    span: tuple[float, ...] = ()
-    """The lowest and the highest number in the training rows."""
-    percent: bool = False
-    """Those were written as percentages."""
-
-    @property
-    def units(self) -> list[str]:
-        return [f"{self.column}={level}" for level in self.levels] or [self.column]
-
-    @property
-    def fractions(self) -> bool:
-        return bool(self.span) and max(map(abs, self.span)) <= 1 and not self.percent
-
-    def read(self, column: Column) -> Array:
-        """Each row's number or NaN, or else the position of its level or -1."""
-        if self.kind == "number":
-            numbers = without_code(without_unit(column, self.unit).numbers, self.missing_code)
-            if self.fractions and column.texts:  # A spreadsheet stores 50% as 0.5.
-                return np.where(column.percentages, numbers / 100, numbers)
-            return numbers
-        if self.kind == "category":
-            return column.labels.among(self.levels)
-        return dates.date_part(dates.read_dates(column, self.date_order), self.kind)
-
-    def expand(self, values: Array) -> Array:
-        """What `read` gave, as (units, rows) with the gaps filled."""
-        if self.kind == "number":
-            gaps = np.isnan(values)
-            return (np.where(gaps, np.float64(self.fill[0]), values) if gaps.any() else values)[
-                None
-            ]
-        one_hot = np.arange(len(self.levels))[:, None] == values
-        return np.where(values < 0, np.array(self.fill)[:, None], one_hot)
+LABEL_TYPES: dict[str, Callable[[str], object]] = {
+    "text": str,
+    "int": int,
+    "float": float,
+    "bool": truth,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,11 +44,38 @@ class Encoding:
     """All the columns of the file that it was fitted on. Bare weights have none."""
     named: bool = False
     identifiers: tuple[str, ...] = ()
+    text_encoding: str | None = None
     separator: str | None = None
-    decimal: str | None = None
+    decimal: str = ""
     picture: Picture | None = None
     derived: tuple[str, ...] = ()
     spacers: tuple[int, ...] = ()
+    label_type: str = "text"
+    """What the classes were in the training file: one of `LABEL_TYPES`."""
+
+    @cached_property
+    def labels(self) -> Array:
+        """The classes, with the type that they had in training."""
+        return np.array(list(map(LABEL_TYPES[self.label_type], self.classes)) or np.empty(0, str))
+
+    @cached_property
+    def input_knee(self) -> Array:
+        """For each input unit, its `Field.knee`. Most are 0: not on a log scale."""
+        knees = [each.knee for each in self.inputs for _ in each.units]
+        return np.pad(np.array(knees, float), (0, len(self.input_scale) - len(knees)))
+
+    @cached_property
+    def output_knee(self) -> Array:
+        """The same for each output unit."""
+        return (
+            np.zeros(len(self.output_scale))
+            if self.classes
+            else np.array([each.knee for each in self.targets], float)
+        )
+
+    @property
+    def on_log_scale(self) -> list[str]:
+        return [each.column for each in (*self.inputs, *self.targets) if each.knee]
 
     @property
     def input_names(self) -> list[str]:
@@ -110,9 +95,24 @@ class Encoding:
 
     @property
     def expected(self) -> Expected:
-        numeric = frozenset(each.column for each in self.inputs if each.kind == "number")
+        numbers = [each for each in (*self.inputs, *self.targets) if each.kind == "number"]
+        levels = [level for each in self.inputs if each.kind == "category" for level in each.levels]
         return Expected(
-            self.columns, self.named, numeric, self.separator, self.decimal, self.spacers
+            self.columns,
+            self.named,
+            tuple(self.input_columns),
+            tuple(each.column for each in self.targets),
+            numeric=frozenset(each.column for each in numbers),
+            doubtful=frozenset(
+                each.column
+                for each in numbers
+                if max(map(abs, each.reach)) >= 1000 or each.notation.decimal != self.decimal
+            ),
+            levels=frozenset(map(label_key, [*levels, *self.classes])),
+            encoding=self.text_encoding,
+            separator=self.separator,
+            decimal=self.decimal,
+            spacers=self.spacers,
         )
 
     def read_inputs(self, table: Table) -> list[Array]:
@@ -135,34 +135,57 @@ class Encoding:
             block = rows[start : start + step]
             pairs = zip(self.inputs, values, strict=True)
             raw = np.concatenate([each.expand(read[block]) for each, read in pairs], dtype=float)
-            raw = with_derived(self.derived, raw)
-            raw -= self.input_offset[:, None]
-            raw /= self.input_scale[:, None]
-            x[start : start + step] = raw.astype(dtype, copy=False).T
+            x[start : start + step] = self.scale_inputs(raw).astype(dtype, copy=False).T
             progress(start / len(rows))
 
         map_on_cores(encode_block, range(0, len(rows), step), x.size)
         return x
 
     def scale_inputs(self, raw: Array) -> Array:
-        return (raw - self.input_offset) / self.input_scale
+        """From (units, rows) in the user's units to what the network sees. It uses `raw` up."""
+        raw = with_derived(self.derived, raw)
+        _where_knee(compress, raw.T, self.input_knee)
+        raw -= self.input_offset[:, None]
+        raw /= self.input_scale[:, None]
+        return raw
+
+    def unscale_inputs(self, x: Array, units: list[int]) -> Array:
+        """Back to the user's units, for an `x` that has a column for each of `units`."""
+        raw = x * self.input_scale[units] + self.input_offset[units]
+        return _where_knee(uncompress, raw, self.input_knee[units])
 
     def read_targets(self, table: Table) -> Array:
         """(rows, targets) in the user's units, or each row's class number. NaN where unknown."""
         if not self.classes:
             return np.array([each.read(table[each.column]) for each in self.targets], np.float64).T
-        found = table[self.targets[0].column].labels.among([*self.classes, *self.aliases])
+        if len(self.targets) > 1:
+            return one_hot_classes([table[each.column] for each in self.targets])
+        found = table[self.targets[0].column].among([*self.classes, *self.aliases])
         meanings = [*range(len(self.classes)), *map(self.classes.index, self.aliases.values())]
         return np.array([*meanings, np.nan])[found, None]
 
     def decode_outputs(self, a: Array) -> Array:
         """(rows, targets) of a regression's outputs, in the user's units."""
-        return a * self.output_scale + self.output_offset
+        return _where_knee(uncompress, a * self.output_scale + self.output_offset, self.output_knee)
 
     def encode_targets(self, targets: Array, dtype: DTypeLike) -> Array:
         """What the output units should give for rows of `read_targets`."""
         if self.classes:
             wanted = targets == np.arange(len(self.classes))[-len(self.output_scale) :]
         else:
-            wanted = (targets - self.output_offset) / self.output_scale
+            amounts = _where_knee(compress, targets.copy(), self.output_knee)
+            wanted = (amounts - self.output_offset) / self.output_scale
         return np.ascontiguousarray(wanted, dtype)
+
+
+def one_hot_classes(columns: Sequence[Column]) -> Array:
+    """(rows, 1) of the number of the column that is set. NaN unless exactly one is."""
+    flags = np.array([each.among(("0", "1")) == 1 for each in columns])
+    return np.where(flags.sum(axis=0) == 1, flags.argmax(axis=0), np.nan)[:, None]
+
+
+def _where_knee(change: Callable[[Array, Array], Array], values: Array, knee: Array) -> Array:
+    """Change, in place, those columns of (rows, units) that are on a log scale."""
+    if (bent := knee > 0).any():
+        values[:, bent] = change(values[:, bent], knee[bent])
+    return values

@@ -1,16 +1,22 @@
 """Fitting an encoding to the training rows, and to no others."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from nngui.data import dates
-from nngui.data.column import Array
+from nngui.data.column import Array, spread_rows
 from nngui.data.derived import DERIVED, with_derived
-from nngui.data.encoding.encoding import Encoding, Field
+from nngui.data.encoding.doubtful_cells import only_order
+from nngui.data.encoding.encoding import Encoding
+from nngui.data.encoding.fields import Field, compress
+from nngui.data.encoding.log_scale import input_knee, target_knee
 from nngui.data.parallel import map_on_cores
-from nngui.data.schema.kinds import Profile, spread_rows
+from nngui.data.schema.kinds import Profile
 from nngui.data.schema.roles import Schema
+from nngui.data.schema.split import Split
 from nngui.data.settings import DataSettings
 from nngui.data.table import Table
 from nngui.errors import InputError
@@ -18,13 +24,25 @@ from nngui.errors import InputError
 MAX_LEVELS = 100
 
 
-def fit_encoding(table: Table, schema: Schema, rows: Array, settings: DataSettings) -> Encoding:
+def fit_encoding(table: Table, schema: Schema, split: Split, settings: DataSettings) -> Encoding:
+    rows = split.training
     fields = [field for each in schema.inputs for field in _fields(each, rows, settings.dates)]
-    fitted = map_on_cores(
-        lambda field: _fit(field, field.read(table[field.column])[rows]),
-        fields,
-        len(rows) * len(fields),
-    )
+    may_compress = settings.scale == "auto" and not schema.picture and not settings.derived
+    knees = {
+        each: target_knee(each, schema.inputs, rows) if may_compress else 0.0
+        for each in (schema.targets if schema.task == "regression" else ())
+    }
+    amounts = [
+        compress(each.numbers, knee) if knee else each.numbers for each, knee in knees.items()
+    ]
+
+    def fit(field: Field) -> tuple[Field, Array, Array]:
+        values = field.read(table[field.column])
+        if field.kind == "number" and may_compress:
+            field = replace(field, knee=input_knee(values, amounts, rows))
+        return _fit(field, values[rows])
+
+    fitted = map_on_cores(fit, fields, len(rows) * len(fields))
     inputs = tuple(field for field, _, _ in fitted)
     offset = np.concatenate([mean for _, mean, _ in fitted])
     scale = np.concatenate([deviation for _, _, deviation in fitted])
@@ -40,23 +58,24 @@ def fit_encoding(table: Table, schema: Schema, rows: Array, settings: DataSettin
         ).T
     if schema.picture:
         # One scale for all pixels. Each by itself would blow up a corner that is nearly blank.
-        low = min(float(np.fmin.reduce(each.numbers[rows])) for each in schema.inputs)
-        high = max(float(np.fmax.reduce(each.numbers[rows])) for each in schema.inputs)
+        spans = [end for each in inputs for end in each.span]
+        low, high = min(spans), max(spans)
         offset[:], scale[:] = low, (high - low) or 1
 
-    targets = tuple(map(_number_field, schema.targets))
     classes: tuple[str, ...] = ()
     if schema.task == "classification":
-        label = schema.targets[0]
-        names = label.column.labels.names
-        classes = tuple(
-            names[i] for i in np.unique(np.delete(label.column.labels.index, label.absent))
-        )
-        targets = (Field(label.name, "category"),)
+        classes = _classes(schema, np.concatenate([rows, split.validation, split.test]))
+        targets = tuple(Field(each.name, "category") for each in schema.targets)
         outputs = len(classes) if len(classes) > 2 else 1
         output_offset, output_scale = np.zeros(outputs), np.ones(outputs)
     else:
-        moments = [_mean_and_deviation(each.numbers[rows], each.name) for each in schema.targets]
+        targets = tuple(
+            replace(_number_field(each), span=each.extremes, knee=knee)
+            for each, knee in knees.items()
+        )
+        moments = [
+            _mean_and_deviation(y[rows], each.name) for each, y in zip(knees, amounts, strict=True)
+        ]
         output_offset, output_scale = np.array(moments).T
     if settings.scale == "none":
         offset[:], scale[:], output_offset[:], output_scale[:] = 0, 1, 0, 1
@@ -72,18 +91,42 @@ def fit_encoding(table: Table, schema: Schema, rows: Array, settings: DataSettin
         columns=table.names,
         named=table.named,
         identifiers=schema.identifiers,
+        text_encoding=table.read_as.get("encoding"),
         separator=table.read_as.get("separator"),
-        decimal=table.read_as.get("decimal"),
+        decimal=_common_mark(inputs),
         picture=schema.picture,
         derived=derived,
         spacers=table.spacers,
+        label_type=_label_type(classes),
     )
+
+
+def _classes(schema: Schema, rows: Array) -> tuple[str, ...]:
+    if len(schema.targets) > 1:
+        return tuple(each.name for each in schema.targets)
+    labels = schema.targets[0].column.labels
+    return tuple(labels.names[i] for i in np.flatnonzero(np.bincount(labels.index[rows])))
+
+
+def _label_type(classes: tuple[str, ...]) -> str:
+    """The type that writes every class as the file did. 007 is text, since 7 is not the same."""
+    if {name.lower() for name in classes} == {"false", "true"}:
+        return "bool"
+    forms = {"int": r"0|-?[1-9]\d{0,17}", "float": r"-?(0|[1-9]\d{0,14})(\.\d+)?"}
+    fitting = (name for name, form in forms.items() if all(re.fullmatch(form, c) for c in classes))
+    return next(fitting, "text") if classes else "text"
+
+
+def _common_mark(fields: Sequence[Field]) -> str:
+    """The decimal mark of all the columns of numbers, if they have the same."""
+    marks = {each.notation.decimal for each in fields if each.kind == "number"}
+    return marks.pop() if len(marks) == 1 else ""
 
 
 def _number_field(profile: Profile) -> Field:
     percent = bool(profile.column.texts and profile.column.percentages.any())
     return Field(
-        profile.name, missing_code=profile.missing_code, unit=profile.unit, percent=percent
+        profile.name, notation=profile.notation, missing_code=profile.missing_code, percent=percent
     )
 
 
@@ -92,28 +135,17 @@ def _fields(profile: Profile, rows: Array, date_order: str | None) -> list[Field
     if profile.kind == "number":
         return [_number_field(profile)]
     if profile.kind == "date":
-        order = date_order or _only_order(profile)
-        hours = dates.date_part(dates.read_dates(column, order), "hour")
+        order, epoch = date_order or only_order(column), dates.epoch_of(column.values)
+        hours = dates.date_part(dates.read_dates(column, order, epoch), "hour")
         parts = [] if dates.is_time_of_day(column) else ["weekday", "month"]
         parts += ["hour"] if not parts or hours.max() > 0 else []
-        return [Field(column.name, part, dates.PARTS[part], date_order=order) for part in parts]
+        dated = Field(column.name, date_order=order, epoch=epoch)
+        return [replace(dated, kind=part, levels=dates.DATE_PARTS[part]) for part in parts]
     names = column.labels.names
     counts = np.bincount(column.labels.index[rows] + 1, minlength=len(names) + 1)[1:]
     commonest = np.sort(np.argsort(-counts, kind="stable")[:MAX_LEVELS])
     levels = tuple(names[i] for i in commonest if counts[i])
     return [Field(column.name, "category", levels or names[:1] or ("",))]
-
-
-def _only_order(profile: Profile) -> str:
-    possible = dates.orders(profile.column)
-    if len(possible) > 1:
-        raise InputError(
-            f"Dates such as {profile.column.texts[0]} in “{profile.name}” could start with the day "
-            "or with the month.",
-            "Say which (--dates day-first or --dates month-first).",
-            {order.replace("-", " ").capitalize(): {"dates": order} for order in possible},
-        )
-    return possible[0]
 
 
 def _fit(field: Field, values: Array) -> tuple[Field, Array, Array]:
@@ -124,7 +156,8 @@ def _fit(field: Field, values: Array) -> tuple[Field, Array, Array]:
         return replace(field, fill=shares), np.zeros(len(shares)), np.ones(len(shares))
     known = values[~gaps] if (gaps := np.isnan(values)).any() else values
     known = known if len(known) else np.zeros(1)
-    mean, deviation = _mean_and_deviation(known, field.column)
+    scaled = compress(known, field.knee) if field.knee else known
+    mean, deviation = _mean_and_deviation(scaled, field.column)
     median = float(np.median(known[spread_rows(len(known), 10_000)]))
     span = (float(known.min()), float(known.max()))
     return replace(field, fill=(median,), span=span), np.array([mean]), np.array([deviation])

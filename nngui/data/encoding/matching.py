@@ -1,80 +1,120 @@
 """Finding a trained model's columns in another table."""
 
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from nngui.data.cells import is_missing, is_number
 from nngui.data.column import Column
+from nngui.data.encoding.doubtful_cells import settle_dates, settle_numbers
 from nngui.data.encoding.encoding import Encoding
-from nngui.data.schema import guesses
-from nngui.data.schema.kinds import profile_columns
-from nngui.data.schema.roles import find_schema
-from nngui.data.settings import DataSettings
+from nngui.data.parsing.names import named_like_identifier
+from nngui.data.settings import ENCODINGS, DataSettings
 from nngui.data.table import Table
-from nngui.errors import InputError, MismatchError, counted, listed
+from nngui.errors import MismatchError, counted, listed
 
 
 @dataclass(frozen=True)
 class Match:
     table: Table
-    """The columns that the model knows, under the names that it knows them by."""
+    """The columns that the model knows, under its names, and with no cell left in doubt."""
     names: dict[str, str]
     """The table's own name for each of those."""
     identifiers: tuple[Column, ...]
 
 
-def match_columns(table: Table, encoding: Encoding, settings: DataSettings | None = None) -> Match:
-    """Columns match by name, in any order. Where either side has no names, by position."""
-    if table.named and encoding.named:
-        found = {name: each for name in encoding.columns if (each := table.match(name)) is not None}
-        exact = {name for name in found if name in table}
-        found = {n: each for n, each in found.items() if n in exact or each.name not in exact}
-        if missing := [f"“{name}”" for name in encoding.input_columns if name not in found]:
-            raise MismatchError(
-                f"{table.name} lacks {counted(len(missing), 'column')} that the model needs: "
-                f"{listed(missing)}.",
-                f"It has {listed(table.names, 8)}.",
-            )
-    else:
-        found = _by_position(table, encoding, settings or DataSettings())
-    used = {found[name] for name in encoding.input_columns}
-    used |= {found[each.column] for each in encoding.targets if each.column in found}
+def match_columns(
+    table: Table, encoding: Encoding, settings: DataSettings | None = None, scored: bool = True
+) -> Match:
+    """Columns match by name, in any order. Where either side has no names, by position.
+
+    Unless the rows are to be `scored`, it does not matter what the target's cells mean.
+    """
+    settings = settings or DataSettings()
+    by_name = table.named and encoding.named
+    found = _by_name(table, encoding) if by_name else _by_position(table, encoding, settings)
+    fields = [each for each in (*encoding.inputs, *encoding.targets) if each.column in found]
+    used = {found[each.column] for each in fields}
     known = {each: name for name, each in found.items()}
     identifiers = tuple(
         column
         for column in table.columns
         if column not in used
-        and (
-            known[column] in encoding.identifiers if column in known else _identifies(column, table)
-        )
+        and (known[column] in encoding.identifiers if column in known else _is_kept(column, table))
     )
-    columns = tuple(replace(column, name=name) for name, column in found.items())
+
+    columns = {name: replace(column, name=name) for name, column in found.items()}
+    like_training = table.read_as.get("separator") in (encoding.separator, None)
+    for field in fields if scored else encoding.inputs:
+        column = columns[field.column]
+        if field.kind == "number":
+            column = settle_numbers(column, field, table, like_training)
+        elif field.is_date:
+            column = settle_dates(column, field, settings.dates)
+        elif respell := _respeller(field.levels or encoding.classes):
+            column = column.rewritten(respell)
+        columns[field.column] = column
     names = {name: column.name for name, column in found.items()}
-    return Match(replace(table, columns=columns), names, identifiers)
+    return Match(replace(table, columns=tuple(columns.values())), names, identifiers)
 
 
-def _identifies(column: Column, table: Table) -> bool:
+def _is_kept(column: Column, table: Table) -> bool:
     """Whether a column that the model never saw is one to keep beside the predictions."""
-    (profile,) = profile_columns(replace(table, columns=(column,)), {}, find_codes=False)
-    return guesses.named_like_identifier(column.name) or bool(
-        guesses.identifier_reason(profile, table)
-    )
+    wordy = not all(is_number(text) or is_missing(text) for text in column.texts[:20])
+    return named_like_identifier(column.name) or column is table.columns[0] or wordy
+
+
+def _respeller(known: Iterable[str]) -> Callable[[str], str] | None:
+    """Gives the known text that has the same bytes in some code page. ASCII needs no such help.
+
+    Nothing in a file tells Polish from Western text. So £ódŸ in one file is Łódź in another.
+    """
+    by_bytes = {code: text for text in known for code in _bytes_of(text)}
+    exact = set(by_bytes.values())
+
+    def respell(text: str) -> str:
+        codes = () if text in exact else _bytes_of(text)
+        return next((by_bytes[code] for code in codes if code in by_bytes), text)
+
+    return respell if by_bytes else None
+
+
+def _bytes_of(text: str) -> list[bytes]:
+    codes = []
+    for name in ENCODINGS if not text.isascii() else ():
+        with suppress(UnicodeError):
+            codes.append(text.strip().encode(name))
+    return codes
+
+
+def _by_name(table: Table, encoding: Encoding) -> dict[str, Column]:
+    respell = _respeller(table.names) or str
+    matches = {name: table.match(respell(name)) for name in encoding.columns}
+    exact = {name for name in matches if name in table}
+    found = {
+        name: column
+        for name, column in matches.items()
+        if column is not None and (name in exact or column.name not in exact)
+    }
+    if missing := [f"“{name}”" for name in encoding.input_columns if name not in found]:
+        raise MismatchError(
+            f"{table.name} lacks {counted(len(missing), 'column')} that the model needs: "
+            f"{listed(missing)}.",
+            f"It has {listed(table.names, 8)}.",
+        )
+    return found
 
 
 def _by_position(table: Table, encoding: Encoding, settings: DataSettings) -> dict[str, Column]:
-    inputs, targets = encoding.input_columns, [each.column for each in encoding.targets]
-    if encoding.columns:
-        without_targets = [name for name in encoding.columns if name not in targets]
-        for names in (encoding.columns, without_targets, inputs):
-            if len(names) == len(table.columns):
-                return dict(zip(names, table.columns, strict=True))
-    # Bare weights say nothing of the file, so its target is found as for any other.
+    expected = encoding.expected
+    inputs, targets = expected.inputs, expected.targets
+    if encoding.columns and (names := expected.names_by_position(len(table.columns))):
+        return dict(zip(names, table.columns, strict=True))
     refused = [table.find(name) for name in settings.ignore]
     columns = [column for column in table.columns if column not in refused]
     labels = [table.find(name) for name in settings.target or table.targets]
     if not labels and len(columns) == len(inputs) + len(targets):
-        try:
-            labels = [each.column for each in find_schema(table, settings).targets]
-        except InputError:
-            labels = columns[-len(targets) :]
+        labels = columns[-len(targets) :]
     columns = [column for column in columns if column not in labels]
     if len(columns) != len(inputs) or len(labels) not in (0, len(targets)):
         raise MismatchError(

@@ -43,7 +43,7 @@ def read(request: Request) -> Table:
                 f"{name} has no array “{wanted}”.", f"It has {listed(list(variables), 12)}."
             )
     with request.source.open() as stream:
-        matlab = is_mat(stream.read(32))
+        matlab = is_mat(stream.read(128))
 
     x = settings.x or _guess_inputs(variables)
     y = settings.y or _guess_targets(variables, x)
@@ -73,7 +73,7 @@ def _plain(value: Array) -> Array:
     if value.dtype.names and not value.dtype.hasobject:
         return np.array(value.tolist(), object)
     if value.dtype == object and all(np.size(cell) <= 1 for cell in value.flat):
-        cells = [np.ravel(cell)[0].item() if np.size(cell) else None for cell in value.flat]
+        cells = [np.ravel(cell).tolist()[0] if np.size(cell) else None for cell in value.flat]
         return np.array(cells, object).reshape(value.shape)
     if value.dtype.kind in "bS":
         return value.astype(np.uint8 if value.dtype.kind == "b" else str)
@@ -147,7 +147,8 @@ def _oriented(x: Array, y: Array | None, matlab: bool) -> tuple[Array, Array | N
             f"Inputs of the shape {x.shape} do not go with targets of the shape {y.shape}.",
             "Choose other arrays (--x and --y).",
         )
-    return options[0]
+    # Where both ways fit, as for 2 × 300 inputs and targets, there are more examples than targets.
+    return max(options, key=lambda option: len(option[0]))
 
 
 def _table(

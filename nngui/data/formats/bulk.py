@@ -10,7 +10,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from nngui.data import cells
+from nngui.data.cells import MISSING_NUMBERS
 from nngui.data.column import Array, Column
 from nngui.data.formats.separators import ALIGNED, widen
 from nngui.data.parallel import WORKERS
@@ -19,8 +19,7 @@ from nngui.errors import InputError
 from nngui.memory import reuse_freed_memory
 
 _NO_NUMBER = sorted(
-    {form(word) for word in cells.MISSING_NUMBERS for form in (str.lower, str.upper, str.title)}
-    | {"NaN"}
+    {form(word) for word in MISSING_NUMBERS for form in (str.lower, str.upper, str.title)} | {"NaN"}
 )
 
 Piece = tuple[Array, Array | None]
@@ -122,7 +121,7 @@ class BulkReader:
         if not wordy:
             values = np.concatenate([numbers for numbers, _ in pieces])
             pieces.clear()
-            return Column("", values, decimal=self.decimal)
+            return Column("", values)
         renumbered, distinct = pd.factorize(np.concatenate(wordy))
         length, start = sum(len(cells) for cells, _ in pieces), 0
         values, codes = np.full(length, np.nan), np.full(length, -1, np.int32)
@@ -133,7 +132,7 @@ class BulkReader:
                 own, renumbered = np.split(renumbered, [len(texts)])
                 codes[start : start + len(content)] = np.append(own, -1)[content]
             start += len(content)
-        return Column("", values, codes, tuple(map(str, distinct)), self.decimal)
+        return Column("", values, codes, tuple(map(str, distinct)))
 
 
 def _blocks(stream: IO[str], size: int, quote: str) -> Iterator[str]:

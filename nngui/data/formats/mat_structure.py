@@ -6,51 +6,74 @@ from typing import Literal
 
 from nngui.data.limits import check_size
 
-_MATRIX, _COMPRESSED = 14, 15
+_BYTES, _MATRIX, _COMPRESSED = 1, 14, 15
 _DATA = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
 _SPARSE, _PLAIN_CLASSES = 5, range(4, 16)
 
 Order = Literal["little", "big"]
+Part = tuple[int, memoryview]
+"""Its type, and its bytes."""
 
 
-def check_structure(name: str, content: bytes, on_disk: int) -> None:
+def check_structure(name: str, content: bytes, on_disk: int) -> list[str]:
+    """Gives the names of the variables."""
     order: Order = "little" if content[126:128] == b"IM" else "big"
-    unpacked = 0
-    for kind, body in _elements(memoryview(content)[128:], order):
+    rest, unpacked, names = memoryview(content)[128:], 0, []
+    while len(rest):
+        kind, size = _two_numbers(rest, order)
+        variable, rest = rest[: 8 + size], rest[8 + size :]
         if kind == _COMPRESSED:
-            stream, rest, parts = zlib.decompressobj(), body.tobytes(), []
-            while rest and not stream.eof:
-                parts.append(stream.decompress(rest, 1 << 26))
-                rest, unpacked = stream.unconsumed_tail, unpacked + len(parts[-1])
+            stream, packed, pieces = zlib.decompressobj(), variable[8:].tobytes(), []
+            while packed and not stream.eof:
+                pieces.append(stream.decompress(packed, 1 << 26))
+                packed, unpacked = stream.unconsumed_tail, unpacked + len(pieces[-1])
                 check_size(name, unpacked, on_disk)
-            kind, body = next(_elements(memoryview(b"".join([*parts, stream.flush()])), order))
-        if kind != _MATRIX:
+            variable = memoryview(b"".join([*pieces, stream.flush()]))
+        if _two_numbers(variable, order)[0] != _MATRIX:
             raise ValueError("it holds something that is not a variable")
-        _check_matrix(body, order)
+        matrices = list(_matrices(variable[8:], order))
+        for parts in matrices:
+            _check_matrix(parts, order)
+        if (
+            len(parts := matrices[0]) > 2 and parts[1][0] != _BYTES
+        ):  # MATLAB's objects lack a shape.
+            rows, columns = _two_numbers(parts[1][1], order)
+            check_size(name, rows * columns, on_disk)
+            names.append(parts[2][1].tobytes().decode("latin-1"))
+    return names
 
 
-def _elements(content: memoryview, order: Order) -> Iterator[tuple[int, memoryview]]:
-    """Each has a type and a length, which a short one packs into four bytes instead of eight."""
-    while len(content):
-        kind, size = (int.from_bytes(content[at : at + 4], order) for at in (0, 4))
-        start, end = 8, 8 + size + (-size % 8 if kind != _COMPRESSED else 0)
-        if kind >> 16:
+def _two_numbers(content: memoryview, order: Order) -> tuple[int, int]:
+    return int.from_bytes(content[:4], order), int.from_bytes(content[4:8], order)
+
+
+def _matrices(content: memoryview, order: Order) -> Iterator[list[Part]]:
+    """The parts of a matrix, and then those of each matrix inside it.
+
+    The length that a matrix claims is ignored, as SciPy ignores it: Octave gets some wrong.
+    """
+    parts: list[Part] = []
+    while len(content) >= 8:
+        (kind, size), start = _two_numbers(content, order), 8
+        if kind == _MATRIX:
+            yield parts
+            parts, content = [], content[8:]
+            continue
+        end = 8 + size + -size % 8
+        if kind >> 16:  # A short part packs its type and length into four bytes.
             kind, size, start, end = kind & 0xFFFF, kind >> 16, 4, 8
+        if kind not in _DATA:
+            raise ValueError(f"it has data of the unknown type {kind}")
         if start + size > min(end, len(content)):
             raise ValueError("it ends too soon")
-        yield kind, content[start : start + size]
+        parts.append((kind, content[start : start + size]))
         content = content[end:]
+    yield parts
 
 
-def _check_matrix(body: memoryview, order: Order) -> None:
-    parts = list(_elements(body, order))
-    for kind, inner in parts:
-        if kind == _MATRIX:
-            _check_matrix(inner, order)
-        elif kind not in _DATA:
-            raise ValueError(f"it has data of the unknown type {kind}")
+def _check_matrix(parts: list[Part], order: Order) -> None:
     if parts and (flags := int.from_bytes(parts[0][1][:4], order)) & 0xFF in _PLAIN_CLASSES:
         # Flags, shape, name and values; perhaps an imaginary part, or a sparse matrix's indices.
         expected = 4 + bool(flags & 0x800) + 2 * (flags & 0xFF == _SPARSE)
-        if len(parts) != expected or any(kind == _MATRIX for kind, _ in parts):
+        if len(parts) != expected:
             raise ValueError("a variable lacks one of its parts")

@@ -39,19 +39,19 @@ class Source:
         return gzip.open(content)
 
     def head(self) -> bytes:
-        """Enough of the start to tell the format by."""
+        """Enough of the start to tell the format by, even behind pages of comments."""
         with self.open() as stream:
-            head = stream.read(65536)
+            head = stream.read(1 << 20)
         if not head.strip():
             raise InputError(f"{self.name} is empty.")
         return head
 
     def blocks(self, progress: Progress = unwatched) -> Iterator[bytes]:
-        """The content, refusing as soon as it passes the size limit."""
+        """The content, refusing as soon as it passes the size limit. Blocks end with a line."""
         size, unpacked = self.size, 0
         check_size(self.name, size, size)
         with self.open() as stream:
-            while block := stream.read(1 << 20):
+            while block := stream.read(1 << 20) + stream.readline(1 << 20):
                 unpacked += len(block)
                 check_size(self.name, unpacked, size)
                 progress(0)
@@ -70,3 +70,5 @@ class Request:
     progress: Progress
     for_model: bool = False
     """A trained model will be applied to it, so it need not hold a target."""
+    usual_encoding: str | None = None
+    """That of the model's own file."""

@@ -1,5 +1,6 @@
 """Delimited text. The first rows settle the layout, and pandas then reads the rest at speed."""
 
+import codecs
 import io
 import re
 from itertools import islice
@@ -11,10 +12,9 @@ from nngui.data.formats.grid import Body, Grid, TextRows
 from nngui.data.formats.separators import ALIGNED, guess_quote, guess_separator, split_lines
 from nngui.data.formats.source import Request, Source
 from nngui.data.limits import check_shape
-from nngui.errors import InputError
+from nngui.data.settings import ENCODINGS
+from nngui.errors import InputError, listed
 
-# In order of preference, since nearly any bytes make some sense as Windows-1252.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _BINARY = re.compile("[\x00-\x08\x0e-\x19]")
 _MARKUP = re.compile(
     r"""\s*(<\?xml|<!doctype|<html|<table|(\[\s*)?\{\s*"[^"]*"\s*:)""", re.IGNORECASE
@@ -23,36 +23,69 @@ _LIBSVM = re.compile(r"([-+]?[\d.]+( +\d+:[-+]?[\d.]+(e[-+]?\d+)?){3,} *\r?\n){2
 
 
 def open_text(source: Source, encoding: str) -> "io.TextIOWrapper[Any]":
-    return io.TextIOWrapper(source.open(), encoding)
+    """A byte that makes no sense spoils one letter, and not the file."""
+    is_utf_8 = codecs.lookup(encoding).name == "utf-8"
+    return io.TextIOWrapper(source.open(), "utf-8-sig" if is_utf_8 else encoding, "replace")
 
 
 def choose_encoding(request: Request) -> tuple[str, int]:
     """The source's encoding, and its length in bytes."""
+    source, size, telling = request.source, 0, b""
+    for block in source.blocks(request.progress):
+        size += len(block)
+        if len(telling) < 1_000_000 and (not block.isascii() or b"\0" in block):
+            # Lines of ASCII would only drown the evidence. UTF-16 has none.
+            lines = [block] if b"\0" in block else block.splitlines(keepends=True)
+            telling += b"".join(line for line in lines if not line.isascii() or b"\0" in line)
+    if chosen := request.settings.encoding:
+        try:
+            "".encode(chosen)
+        except LookupError:
+            raise InputError(
+                f"There is no encoding called “{chosen}”.", f"Try {listed(ENCODINGS, 20)}."
+            ) from None
+        return chosen, size
+    if not telling or telling.startswith(codecs.BOM_UTF8):
+        return "utf-8", size
+    return _likeliest_encoding(source.name, telling, request.usual_encoding), size
+
+
+def _likeliest_encoding(name: str, content: bytes, usual: str | None) -> str:
     from charset_normalizer import from_bytes
 
-    source, size, plain, sample = request.source, 0, True, b""
-    for block in source.blocks(request.progress):
-        size, plain, sample = size + len(block), plain and block.isascii(), sample or block[:65536]
-    sample = sample if plain else source.read()  # A large file of ASCII need not be in memory.
-    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=100)
-    match = min(matches, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
-    if match is None or len(_BINARY.findall(start := str(match)[:4096])) > 1 + len(start) / 20:
-        raise InputError(
-            f"{request.source.name} is not a kind of file that nngui reads.",
-            "Save the table as CSV, in UTF-8.",
-        )
+    names = {codecs.lookup(each).name: each for each in (*ENCODINGS, usual or "utf-8")}
+    matches = from_bytes(content, cp_isolation=list(names), threshold=100)
+    chaos = {
+        names[codecs.lookup(each).name]: match.chaos
+        for match in matches
+        for each in match.could_be_from_charset
+    }
+    if not chaos:
+        raise _not_text(name)
+    # Western text is the commonest, and often cannot be told from that of other code pages.
+    western = "cp1252" if chaos.get("cp1252", 1) < 0.2 and b"\0" not in content else None
+    unicode = "utf-8" if b"\0" not in content else None
+    return next(each for each in (unicode, "utf-16", usual, western, *chaos) if each in chaos)
+
+
+def _not_text(name: str) -> InputError:
+    return InputError(
+        f"{name} is not a kind of file that nngui reads.", "Save the table as CSV, in UTF-8."
+    )
+
+
+def _refuse_other_formats(name: str, start: str) -> None:
+    if len(_BINARY.findall(start)) > 1 + len(start) / 20:
+        raise _not_text(name)
     if _MARKUP.match(start):
         raise InputError(
-            f"{request.source.name} holds JSON, XML or HTML, which nngui does not read.",
-            "Save the table as CSV.",
+            f"{name} holds JSON, XML or HTML, which nngui does not read.", "Save the table as CSV."
         )
     if _LIBSVM.match(start):
         raise InputError(
-            f"{request.source.name} has LIBSVM's index:value pairs, which nngui does not read.",
+            f"{name} has LIBSVM's index:value pairs, which nngui does not read.",
             "Save the table as CSV, with a column for each index.",
         )
-    encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
-    return encoding, size
 
 
 def read_text(request: Request) -> Grid:
@@ -62,6 +95,7 @@ def read_text(request: Request) -> Grid:
         lines = stream.read(400_000).split("\n")
         lines[-1] += stream.readline(4_000_000)
     lines = [line + "\n" for line in lines[:1000]]
+    _refuse_other_formats(name, "".join(lines)[:4096])
     separator = settings.separator or guess_separator(lines)
     if separator == "spaces":
         separator = guess_separator(lines, among=("spaces", ALIGNED))
@@ -81,9 +115,10 @@ def read_text(request: Request) -> Grid:
                 pass
             return reader.read(stream, body.start, on_rows)
 
-    return Grid(
-        name, top, read_columns, {"separator": "spaces" if separator == ALIGNED else separator}
-    )
+    read_as = {"encoding": encoding, "separator": "spaces" if separator == ALIGNED else separator}
+    guessed = not settings.encoding and not encoding.startswith("utf")
+    note = f"The text is read as {encoding}. If names look garbled, choose another encoding."
+    return Grid(name, top, read_columns, read_as, {"encoding": ENCODINGS}, (note,) * guessed)
 
 
 def _quickest_type(rows: TextRows, j: int) -> str:

@@ -1,6 +1,7 @@
 """Named arrays from a .npz or .mat file. Sizes are checked first, and nothing is unpickled."""
 
 import io
+import struct
 import warnings
 import zipfile
 from math import prod
@@ -25,7 +26,22 @@ def is_npy(head: bytes) -> bool:
 
 
 def is_mat(head: bytes) -> bool:
-    return head.startswith((b"MATLAB ", b"# Created by Octave", b"Octave-1-", b"\x89HDF"))
+    unreadable = head.startswith((b"# Created by Octave", b"Octave-1-", b"\x89HDF"))
+    return unreadable or _mat_version(head) is not None
+
+
+def _mat_version(head: bytes) -> int | None:
+    """4, 5 (which MATLAB 6 and 7 write too) or 7 (for 7.3). Only the bytes tell, not the title."""
+    marks = {b"\0\1IM": 5, b"\1\0MI": 5, b"\0\2IM": 7, b"\2\0MI": 7}
+    if head[124:128] in marks:
+        return marks[head[124:128]]
+    # Version 4 starts with its first matrix: type, rows, columns, complex or not, and name.
+    for order, machine in (("<", 0), (">", 1)):
+        kind, rows, columns, imaginary, length = struct.unpack(f"{order}5I", head[:20].ljust(20))
+        known = kind // 100 == 10 * machine and kind % 100 < 53 and kind % 10 < 3
+        if known and imaginary < 2 and 1 < length < 65 and rows * columns < 2**31:
+            return 4
+    return None
 
 
 def variable_names(source: Source) -> list[str]:
@@ -36,11 +52,9 @@ def variable_names(source: Source) -> list[str]:
         if is_npz(head):
             with zipfile.ZipFile(stream) as archive:
                 return [name.removesuffix(".npy") for name in archive.namelist()]
-        if head.startswith(b"MATLAB 5"):
-            from scipy.io import whosmat
-
-            return [name for name, _, _ in whosmat(_well_formed_mat(source))]
-    return []
+    if _mat_version(head) == 5:
+        return check_structure(source.name, source.read(), source.size)
+    return list(read_variables(source)) if _mat_version(head) == 4 else []
 
 
 def read_variables(source: Source) -> dict[str, Array]:
@@ -87,38 +101,39 @@ def _read_npy(name: str, stream: IO[bytes], size: int) -> Array:
 
 
 def _read_mat(source: Source, head: bytes) -> dict[str, Array]:
-    if not head.startswith(b"MATLAB 5"):
+    if (version := _mat_version(head)) not in (4, 5):
         raise InputError(
             f"{source.name} is in Octave's own format or MATLAB's v7.3, which nngui does not read.",
             "Save it again with: save -v7",
         )
-    from scipy.io import loadmat, whosmat
+    from scipy.io import loadmat
 
-    with _well_formed_mat(source) as stream, warnings.catch_warnings(action="ignore"):
-        listing = whosmat(stream)
-        check_size(source.name, sum(prod(shape) for _, shape, _ in listing), source.size)
-        stream.seek(0)
-        loaded: dict[str, Any] = loadmat(stream)
-    dense = {name: _dense(value) for name, value in loaded.items() if not name.startswith("__")}
+    stream: Any = io.BytesIO(content := source.read())
+    if version == 5:
+        check_structure(source.name, content, source.size)
+    with warnings.catch_warnings(action="ignore"):
+        everything: dict[str, Any] = loadmat(stream)
+    # MATLAB's own objects, such as strings and tables, come as arrays of other types.
+    loaded = {
+        name: value
+        for name, value in everything.items()
+        if not name.startswith("__") and (type(value) is np.ndarray or hasattr(value, "toarray"))
+    }
     variables: dict[str, Any] = {}
-    for name, value in dense.items():
-        if isinstance(value, np.ndarray) and value.dtype.names and value.size == 1:  # A struct.
-            prefix = f"{name}_" if len(dense) > 1 else ""
+    for name, value in loaded.items():
+        if value.dtype.names and value.size == 1:  # A struct.
+            prefix = f"{name}_" if len(loaded) > 1 else ""
             variables |= {prefix + field: value[field].item() for field in value.dtype.names}
         else:
             variables[name] = value
-    return {name: value for name, value in variables.items() if isinstance(value, np.ndarray)}
+    dense = {name: _dense(source, value) for name, value in variables.items()}
+    return {name: value for name, value in dense.items() if type(value) is np.ndarray}
 
 
-def _well_formed_mat(source: Source) -> Any:
-    content = source.read()
-    check_structure(source.name, content, source.size)
-    return io.BytesIO(content)
-
-
-def _dense(value: Any) -> Any:
+def _dense(source: Source, value: Any) -> Any:
     if not hasattr(value, "toarray"):
         return value
+    check_size(source.name, prod(value.shape), source.size)
     sparse = value.tocsc()
     sparse.check_format(full_check=True)
     return sparse.toarray()

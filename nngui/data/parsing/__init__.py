@@ -2,8 +2,8 @@
 
 from nngui.data.formats import read_cells
 from nngui.data.formats.source import Request, Source
+from nngui.data.parsing.expected import Expected
 from nngui.data.parsing.grids import parse_grid
-from nngui.data.parsing.layout import Expected
 from nngui.data.settings import ReadSettings
 from nngui.data.table import Table
 from nngui.errors import Progress, reading, unwatched
@@ -17,6 +17,8 @@ def read_table(
 ) -> Table:
     """The table in a file of any format. `expected` is for a file that a model is applied to."""
     settings = settings or ReadSettings()
+    usual_encoding = expected.encoding if expected else None
+    request = Request(source, settings, progress, expected is not None, usual_encoding)
     with reading(source.name, "a table"):
-        found = read_cells(Request(source, settings, progress, expected is not None))
+        found = read_cells(request)
         return found if isinstance(found, Table) else parse_grid(found, settings, expected)

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from nngui.data import cells
+from nngui.data.cells import tidy
 from nngui.data.column import Array, Column
-from nngui.data.parsing.layout import Expected, Layout, is_value
+from nngui.data.parsing.expected import Expected
+from nngui.data.parsing.layout import Layout, is_value
 from nngui.data.table import Table, unique_names
 from nngui.errors import InputError, counted, listed
 
@@ -54,12 +55,8 @@ def assemble(
         spacers=spacers,
     )
     for new, (written, _) in zip(unique, kept, strict=True):
-        if written and new != cells.tidy(written):
+        if written and new != tidy(written):
             table = table.noting(f"A second column is named “{written}”; it is called “{new}”.")
-    if not layout.header and expected:
-        gaps = [i for i, (_, column) in enumerate(kept, start=1) if column.blank.all()]
-        if gaps:
-            table = table.noting(f"Column {listed(gaps)} is empty, and counts as missing values.")
     if skipped := len(columns) - len(kept):
         table = table.noting(f"Skipped {counted(skipped, 'empty column')}.")
     return _without_clutter(table, filled)
@@ -86,7 +83,7 @@ def _without_clutter(table: Table, filled: Array) -> Table:
     clutter = {"empty": filled == 0, "footer": _footer(table, filled)}
     if table.named and len(table.columns) > 1:
         repeats = [
-            column.where(cells.tidy(text) == column.name for text in column.texts)
+            column.where(tidy(text) == column.name for text in column.texts)
             for column in table.columns[-2:]
         ]
         clutter["repeated header"] = repeats[0] & repeats[1]
@@ -99,7 +96,10 @@ def _without_clutter(table: Table, filled: Array) -> Table:
             keep &= ~rows
     if not keep.any():
         raise InputError(f"{table.name} has no rows of data.")
-    return table if keep.all() else table.take(np.flatnonzero(keep))
+    if keep.all():
+        return table
+    kept = np.flatnonzero(keep)
+    return replace(table.take(kept), rows_skipped=bool(kept[-1] >= len(kept)))
 
 
 def _footer(table: Table, filled: Array) -> Array:

@@ -3,35 +3,47 @@
 import re
 from collections.abc import Sequence
 
-from nngui.data import cells
+from nngui.data.cells import Notation, decimal_shown, readings
 from nngui.data.formats.grid import TextRows
-from nngui.data.parsing.layout import Expected
 from nngui.errors import InputError
 
+_THREE_DIGITS = re.compile(r"[.,]\d{3}(?!\d)")
 
-def choose_decimal(columns: TextRows, separator: str | None, expected: Expected | None) -> str:
-    """The decimal mark, from some cells of each column. Refuses where it could be either."""
-    # A file with the separator of the model's own file is taken to have its decimal mark too.
-    usual = expected.decimal if expected and expected.separator == separator else None
-    if shown := cells.decimal_shown(cell for column in columns for cell in column) or usual:
+
+def choose_decimal(columns: TextRows, separator: str | None) -> str:
+    """The decimal mark, from some cells of each column. Refuses where it could be either.
+
+    A file of whole numbers has none, unless its commas are taken as separators.
+    """
+    if shown := decimal_shown(cell for column in columns for cell in column):
         for column in columns:
             _refuse_thousands(column, shown)
         return shown
-    for column in columns:
-        marked = [cell for cell in column if "," in cell or "." in cell]
-        doubtful = next((cell for cell in marked if len(cells.readings(cell)) == 2), None)
-        if doubtful is None or separator == "comma":
+    mark = "point" if separator == "comma" else ""
+    for column in columns if not mark else ():
+        doubtful = next((cell for cell in column if reads_both_ways(cell)), None)
+        if doubtful is None:
             continue
         # 1.234 is a fraction, unless the file looks continental and has plain 987 beside it.
         if "," in doubtful or (separator == "semicolon" and any(map(str.isdecimal, column))):
-            both = cells.readings(doubtful)
-            raise InputError(
-                f"“{doubtful.strip()}” could be {both['point']:g} or {both['comma']:g}, and "
-                "nothing else in the file shows which.",
-                "Choose the decimal mark (--decimal point or --decimal comma).",
-                {f"Decimal {mark}": {"decimal": mark} for mark in both},
-            )
-    return "point"
+            raise which_mark(doubtful, readings(doubtful))
+        mark = "point"
+    return mark
+
+
+def reads_both_ways(text: str, notation: Notation = Notation()) -> bool:
+    """As 1.234 and 1,234 do."""
+    found = readings(text, notation) if _THREE_DIGITS.search(text) else {}
+    return len(set(found.values())) == 2
+
+
+def which_mark(text: str, both: dict[str, float]) -> InputError:
+    return InputError(
+        f"“{text.strip()}” could be {both['point']:g} or {both['comma']:g}, and nothing else in "
+        "the file shows which.",
+        "Choose the decimal mark (--decimal point or --decimal comma).",
+        {f"Decimal {mark}": {"decimal": mark} for mark in both},
+    )
 
 
 def _refuse_thousands(column: Sequence[str], decimal: str) -> None:

@@ -10,24 +10,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nngui.data import cells, dates
+from nngui.data.cells import is_missing, is_number, label_key, name_key, without_limit
+from nngui.data.dates import looks_like_date
 from nngui.data.formats.grid import TextRows
+from nngui.data.parsing.expected import Expected
 from nngui.errors import InputError, listed
 
 _TOP = 40  # Rows that may come before the data.
-
-
-@dataclass(frozen=True)
-class Expected:
-    """What a trained model knows about the files that it is applied to."""
-
-    names: tuple[str, ...] = ()
-    named: bool = True
-    numeric: frozenset[str] = frozenset()
-    """Other columns are kept exactly as written: they may be identifiers such as 007."""
-    separator: str | None = None
-    decimal: str | None = None
-    spacers: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -45,12 +34,8 @@ def find_layout(grid: TextRows, header: int | None, expected: Expected | None = 
     """Work out the layout from the first rows of a file. `header` overrules the guess."""
     grid = [[cell.strip() for cell in row] for row in grid]
     body = _Body(grid)
-    if header is None and expected is not None:
-        header = _known_header(grid, expected)
-        if header is None and not expected.named and len(body.rows) < 10:
-            header = 0  # Too few rows to judge by, and the model's own file had no header.
     if header is None:
-        header, start = _guess(grid, body)
+        header, start = (expected and _as_expected(grid, body, expected)) or _guess(grid, body)
     elif header > len(grid):
         raise InputError(f"There is no row {header} to take the column names from.")
     else:
@@ -61,7 +46,7 @@ def find_layout(grid: TextRows, header: int | None, expected: Expected | None = 
         first = " ".join(filter(None, grid[skipped[0] - 1]))[:40]
         notes.append(f"Skipped above the data: row {listed(skipped)} (“{first}”).")
     names = list(grid[header - 1]) if header else []
-    if names and all(map(cells.is_number, filter(None, names))):
+    if names and all(map(is_number, filter(None, names))):
         notes.append(f"Row {header} holds only numbers, and is read as the names of the columns.")
     if names and names[0].startswith("#"):  # NumPy writes its header as a comment.
         bare = names[0].lstrip("# ")
@@ -84,7 +69,7 @@ class _Body:
         spread = typical[:: max(1, len(typical) // 20)]
         for j in range(self.fields):
             written = [row[j] for row in spread if j < len(row) and row[j]]
-            known = [cell for cell in written if not cells.is_missing(cell)]
+            known = [cell for cell in written if not is_missing(cell)]
             self.used += bool(written)
             if known and sum(map(is_value, known)) > len(known) / 2:
                 self.numeric.append(j)
@@ -106,7 +91,7 @@ class _Body:
 
     def words(self, row: Sequence[str]) -> tuple[int, int]:
         """How many of the number columns hold a word in this row, and how many a number."""
-        held = [row[j] for j in self.numeric if j < len(row) and not cells.is_missing(row[j])]
+        held = [row[j] for j in self.numeric if j < len(row) and not is_missing(row[j])]
         numbers = sum(map(is_value, held))
         return len(held) - numbers, numbers
 
@@ -138,16 +123,32 @@ class _Body:
 
 
 def is_value(cell: str) -> bool:
-    return cells.is_number(cell) or dates.looks_like_date(cell)
+    return is_number(without_limit(cell)) or looks_like_date(cell)
 
 
-def _known_header(grid: TextRows, expected: Expected) -> int | None:
-    keys = {cells.name_key(name) for name in expected.names}
+def _as_expected(grid: TextRows, body: _Body, expected: Expected) -> tuple[int, int] | None:
+    """Like `_guess`, where the model knows more than the rows show: its names, or a short file."""
+
+    def is_heading(row: Sequence[str], names: Sequence[str]) -> bool:
+        if any(is_value(cell) or label_key(cell) in expected.levels for cell in row):
+            return False
+        words = (name for name, cell in zip(names, row, strict=False) if not is_missing(cell))
+        return not numeric.isdisjoint(map(name_key, words)) or _is_rule(row) or not numeric
+
+    numeric, keys = set(map(name_key, expected.numeric)), set(map(name_key, expected.names))
+    last = max((i for i, row in enumerate(grid) if any(row)), default=0)
     for i, row in enumerate(grid[:_TOP] if expected.named else []):
         written = [cell for cell in row if cell]
-        if sum(cells.name_key(cell) in keys for cell in written) > min(len(written), len(keys)) / 2:
-            return i + 1
-    return None
+        if sum(name_key(cell) in keys for cell in written) > min(len(written), len(keys)) / 2:
+            start = i + 1
+            while numeric and start < min(last, i + 3) and is_heading(grid[start], row):
+                start += 1
+            return i + 1, start
+    if len(body.rows) >= 10:
+        return None
+    start = _first_data_row(grid, body)
+    names = expected.names_by_position(len(grid[start])) or expected.inputs
+    return (start + 1, start + 1) if start < last and is_heading(grid[start], names) else (0, start)
 
 
 def _guess(grid: TextRows, body: _Body) -> tuple[int, int]:
@@ -166,19 +167,25 @@ def _guess(grid: TextRows, body: _Body) -> tuple[int, int]:
     run = [first_full]
     while run[-1] + 1 < len(grid) - 1 and _is_more_heading(grid[run[-1] + 1], body):
         run.append(run[-1] + 1)
-    # Group names above the header, and units below it, repeat themselves or leave gaps.
-    best = max(run, key=lambda i: (len(set(filter(_is_name, grid[i]))), i))
+    # Group names above the header repeat themselves or leave gaps. Units come below it.
+    best = max(run, key=lambda i: len(set(filter(_is_name, grid[i]))))
     return best + 1, run[-1] + 1
 
 
 def _are_details(rows: TextRows) -> bool:
     """Lines such as `Exported by, Lab 3` have a label and at most one value."""
-    return all(sum(map(bool, row)) <= 2 and not cells.is_number(row[0]) for row in rows if row)
+    return all(sum(map(bool, row)) <= 2 and not is_number(row[0]) for row in rows if row)
 
 
 def _is_more_heading(row: Sequence[str], body: _Body) -> bool:
     words, numbers = body.words(row)
-    return not numbers and (words > 1 or (words == 1 and not all(map(_is_name, row))))
+    wordy = words > 1 or (words == 1 and not all(map(_is_name, row)))
+    return not numbers and (wordy or _is_rule(row))
+
+
+def _is_rule(row: Sequence[str]) -> bool:
+    """A row of dashes, which underlines a header or says that its columns have no unit."""
+    return any(row) and not "".join(row).strip("-–=:|+ ")
 
 
 def _is_name(cell: str) -> bool:
@@ -188,9 +195,9 @@ def _is_name(cell: str) -> bool:
 def _first_data_row(grid: TextRows, body: _Body) -> int:
     for i, row in enumerate(grid[:_TOP]):
         written = [cell for cell in row if cell]
-        lone = len(written) == 1 < body.used and not cells.is_number(written[0])
+        lone = len(written) == 1 < body.used and not is_number(written[0])
         comment = bool(written) and written[0].startswith(("# ", "% "))
-        short = len(row) < body.fields and not all(map(cells.is_number, written))
+        short = len(row) < body.fields and not all(map(is_number, written))
         if written and not (lone or comment or short):
             return i
     return 0

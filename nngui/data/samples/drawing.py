@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nngui.data.column import Array, Column
-from nngui.data.dataset import Dataset, empty_dataset, prepare
-from nngui.data.settings import DataSettings
+from nngui.data.dataset import Dataset, build_dataset, empty_dataset
+from nngui.data.reopening import match_table, schema_of
+from nngui.data.schema.split import Split
+from nngui.data.settings import NO_GROUP, DataSettings
 from nngui.data.table import TEST, TRAINING, VALIDATION
 
 Point = tuple[float, ...]
@@ -81,13 +83,32 @@ class Drawing:
             _extended(each.take(kept), added.get(each.name, [None] * len(painted)))
             for each in table.columns
         )
-        drawn = replace(table, columns=columns, parts=parts, lines=None, notes=())
-        settings = DataSettings(validation=0.2 * (VALIDATION in parts))
-        dataset = prepare(drawn, settings, under.training.x.dtype, encoding)
-        split = replace(dataset.split, description=under.split.description)
-        return replace(
-            dataset, split=split, test=under.test, table_notes=("Points were painted or erased.",)
+        drawn = replace(table, columns=columns, parts=None, lines=None, notes=())
+        match = match_table(
+            replace(drawn, targets=tuple(names[-1:])),
+            encoding,
+            DataSettings(ignore=tuple(under.schema.ignored)),
         )
+        training, validation = (np.flatnonzero(parts == part) for part in (TRAINING, VALIDATION))
+        split = Split(
+            training,
+            validation,
+            kept[:0],
+            under.split.method,
+            under.split.description,
+            doubts=under.split.doubts,
+        )
+        dataset = build_dataset(
+            drawn,
+            match.table,
+            schema_of(drawn, encoding, match, NO_GROUP),
+            encoding,
+            split,
+            under.training.x.dtype,
+            ("Points were painted or erased.",),
+            under.trained_before,
+        )
+        return replace(dataset, test=under.test)
 
 
 def _extended(column: Column, cells: Sequence[object]) -> Column:

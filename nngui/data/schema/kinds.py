@@ -1,29 +1,24 @@
 """What kind of thing each column holds: numbers, categories, dates or free text."""
 
 import re
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from nngui.data import cells, dates
-from nngui.data.column import Array, Column
+from nngui.data.cells import Notation
+from nngui.data.column import Array, Column, spread_rows
 from nngui.data.table import Table
-from nngui.data.units import units_among, without_unit
 
 KINDS = ("number", "category", "text", "date")
-SAMPLE = 2000
 _PADDED = re.compile(r"0[0-9]{3,4}")
 _POSTCODE = re.compile(r"(.* )?(zip|zip ?code|post(al)? ?code|plz)")
-
-
-@lru_cache(maxsize=32)
-def spread_rows(count: int, most: int = SAMPLE) -> Array:
-    """Up to `most` rows from all over a table, in order, and the same ones every time."""
-    if count <= most:
-        return np.arange(count)
-    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+_COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
+_DATE_NAME = re.compile(r"(.* )?(date|datum|datetime|timestamp|time|day)( .*)?|.* (on|at)")
+_DURATION = re.compile(r"(\d+ days?,? )?\d+:\d\d:\d\d(\.\d+)?")
 
 
 def _some_texts(column: Column) -> list[str]:
@@ -35,43 +30,78 @@ def units_of(column: Column) -> list[str]:
     return units_among(_some_texts(column)) if column.texts else []
 
 
+def units_among(texts: list[str]) -> list[str]:
+    """The units of a column of measurements or of money, less any that is a rare slip."""
+    parts = {text: cells.split_unit(cells.without_limit(text)) for text in set(texts)}
+    used = Counter(unit for text in texts if (unit := parts[text][1]))
+    if used.total() <= len(texts) / 2 and not all(map(cells.is_currency, used)):
+        return []
+    numeric = {text for text, (digits, _) in parts.items() if cells.is_number(digits)}
+    if sum(text in numeric for text in texts) < 0.95 * len(texts):
+        return []
+    slips = max(0.02 * len(texts), len(texts) >= 20)
+    return sorted(unit for unit, count in used.items() if count > slips)
+
+
 def _holds_codes(column: Column) -> bool:
     """Numbers such as the postcode 02139 name things, and measure nothing."""
     padded = any(_PADDED.fullmatch(text) for text in column.texts[:100])
-    if not padded and not _POSTCODE.fullmatch(cells.words(column.name)):
+    if not padded and not _POSTCODE.fullmatch(cells.name_words(column.name)):
         return False
     known = _some_texts(column)
     few = len(set(known)) <= min(100, len(known) / 2)
     return few and bool(known) and all(map(str.isdecimal, known))
 
 
+def _holds_counted_dates(column: Column) -> bool:
+    """20240131 shows itself. A spreadsheet's serial days, or Unix time, need a telling name."""
+    first = [cells.number_text(each) for each in column.values[:50] if each == each]
+    if first and all(map(_COMPACT_DATE.fullmatch, first)):
+        return True
+    named_so = _DATE_NAME.fullmatch(cells.name_words(column.name)) is not None
+    return named_so and bool(dates.epoch_of(column.values))
+
+
 def guess_kind(column: Column) -> str:
+    """What the file declares, or else what the cells show."""
+    if column.declared == "text":  # A few texts, again and again, are still labels.
+        return _text_or_category(_some_texts(column))
     if column.declared:
         return column.declared
     if _holds_codes(column):
         return "category"
     if column.codes is None:
-        return "date" if dates.are_numbered_dates(column) else "number"
+        return "date" if _holds_counted_dates(column) else "number"
     known = _some_texts(column)
-    distinct = set(known)
-    numbers = {text for text in distinct if cells.is_number(text)}
+    clocks = [text for text in known if _DURATION.fullmatch(text)]
+    if len(clocks) > 0.8 * len(known) and not all(map(dates.looks_like_date, clocks)):
+        return "number"  # No time of day passes 24 hours, so these are durations.
     if sum(map(dates.looks_like_date, known[:200])) > 0.8 * len(known[:200]):
         return "date"
+    distinct = set(known)
+    numbers = {text for text in distinct if cells.is_number(text)}
+    if len(numbers) > 12:  # Among a handful of codes, <5 is one more. Here it is a measurement.
+        numbers = {text for text in distinct if cells.is_number(cells.without_limit(text))}
+    if len(units := units_among(known)) > 1 and len(distinct) > 12:
+        return "text"
     words = sum(text not in numbers for text in known)
     # A few words among numbers are slips. Among a handful of codes (0, 1, 2, 3+) they are codes.
     allowed = (
         0.2 * len(known) if len(numbers) > 12 else max(0.02 * len(known), min(2, len(known) / 4))
     )
-    # So is one word again and again among measurements, such as <0.5 or pending.
+    # So is one word again and again among measurements, such as pending.
     refrain = len(numbers) > 12 and len(distinct - numbers) <= 3
-    if words <= allowed or refrain:
+    measured = len(units) == 1 and (len(distinct) > 12 or len(distinct) > 0.9 * len(known))
+    if len(units) < 2 and (words <= allowed or refrain or measured):
         return "number"
-    unique = len(distinct) / len(known)
-    if (len(distinct) > 12 or unique > 0.9) and len(units_among(known)) == 1:
-        return "number"
-    if (unique > 0.9 and len(known) >= 8) or (unique > 0.5 and len(distinct) > 30):
-        return "text"
-    return "category"
+    return _text_or_category(known)
+
+
+def _text_or_category(known: list[str]) -> str:
+    distinct = len(set(known))
+    unique = distinct / max(1, len(known))
+    free = (unique > 0.9 and len(known) >= 8) or (unique > 0.5 and distinct > 30)
+    return "text" if free else "category"
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,22 +110,23 @@ class Profile:
 
     column: Column
     kind: str
+    notation: Notation = Notation()
     missing_code: float | None = None
     """A number that stands for "not measured", such as -999."""
-    unit: str = ""
-    """What follows each number, such as kg."""
 
     @property
     def name(self) -> str:
         return self.column.name
 
-    @cached_property
-    def bare(self) -> Column:
-        return without_unit(self.column, self.unit)
-
     @property
+    def written(self) -> Array:
+        """Each row's number, even if that is the missing code."""
+        return self.column.numbers_in(self.notation)
+
+    @cached_property
     def numbers(self) -> Array:
-        return without_code(self.bare.numbers, self.missing_code)
+        written, code = self.written, self.missing_code
+        return written if code is None else np.where(written == code, np.nan, written)
 
     @cached_property
     def absent(self) -> Array:
@@ -104,10 +135,7 @@ class Profile:
             return np.flatnonzero(np.isnan(self.numbers))
         if self.kind == "category":
             return np.flatnonzero(self.column.labels.index < 0)
-        column = self.column
-        return np.flatnonzero(
-            column.where(map(cells.is_missing, column.texts), np.isnan(column.values))
-        )
+        return np.flatnonzero(self.column.unfilled)
 
     @property
     def values(self) -> Array:
@@ -134,6 +162,11 @@ class Profile:
         if len(self.sample) and np.ptp(self.sample):  # That settles it without a look at every row.
             return False
         return len(known := self.known) == 0 or bool(known.min() == known.max())
+
+    @cached_property
+    def extremes(self) -> tuple[float, float]:
+        """Its lowest and its highest number."""
+        return float(np.fmin.reduce(self.numbers)), float(np.fmax.reduce(self.numbers))
 
     @cached_property
     def histogram(self) -> Array:
@@ -168,43 +201,18 @@ class Profile:
         )
 
 
-def without_code(numbers: Array, code: float | None) -> Array:
-    return numbers if code is None else np.where(numbers == code, np.nan, numbers)
-
-
 _guessed: WeakKeyDictionary[Column, str] = WeakKeyDictionary()
 
 
-def profile_columns(table: Table, kinds: dict[str, str], find_codes: bool) -> list[Profile]:
+def profile_columns(table: Table, kinds: dict[str, str]) -> list[Profile]:
     """Profile every column. `kinds` overrules the guess for the columns that it names."""
     for column in table.columns:
         if column not in _guessed:
             _guessed[column] = guess_kind(column)
-    profiles = [_profile(each, kinds.get(each.name, _guessed[each])) for each in table.columns]
-    suspects = [
-        _suspect_code(each.bare) if find_codes and each.kind == "number" else None
-        for each in profiles
-    ]
-    # A row of nines is a code by itself. Another round number must turn up in several columns.
-    return [
-        replace(each, missing_code=code)
-        if code and (re.fullmatch(r"-9+\.0", str(code)) or suspects.count(code) > 2)
-        else each
-        for each, code in zip(profiles, suspects, strict=True)
-    ]
+    return [_profile(each, kinds.get(each.name, _guessed[each])) for each in table.columns]
 
 
 def _profile(column: Column, kind: str) -> Profile:
     units = units_of(column) if kind == "number" else []
-    return Profile(column, kind, unit=units[0] if len(units) == 1 else "")
-
-
-def _suspect_code(column: Column) -> float | None:
-    """The lowest value, if it is round, repeated, and far below all the others."""
-    numbers = column.numbers
-    lowest = float(np.fmin.reduce(numbers))
-    if not re.fullmatch(r"-(99+|\d00+)\.0", str(lowest)):
-        return None
-    others = numbers[numbers > lowest]
-    repeated = np.count_nonzero(numbers == lowest) > 1
-    return lowest if repeated and len(others) and others.min() > lowest / 2 else None
+    decimal = column.decimal or cells.decimal_shown(column.texts[:1000])
+    return Profile(column, kind, Notation(decimal, units[0] if len(units) == 1 else ""))

@@ -1,132 +1,197 @@
 """Which rows train the network, and which are held out to judge it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
-from nngui.data import dates
 from nngui.data.column import Array
-from nngui.data.schema.duplicates import originals
-from nngui.data.schema.kinds import Profile, spread_rows
+from nngui.data.schema.duplicates import copies, first_of_each, joined, near_copies
+from nngui.data.schema.groups import Groups
 from nngui.data.schema.roles import Schema
-from nngui.data.settings import DataSettings
+from nngui.data.schema.timeline import Timeline, find_timeline
+from nngui.data.settings import NO_GROUP, DataSettings
 from nngui.data.table import TEST, TRAINING, VALIDATION, Table
+from nngui.errors import InputError
+
+_SPARE_SHARE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
 class Split:
+    """Rows of the table, each part in the table's order."""
+
     training: Array
     validation: Array
     test: Array
     method: str
     """shuffled, latest, file or none."""
     description: str
+    spare: Array = field(default_factory=lambda: np.arange(0))
+    """Without validation: the training rows that a rehearsal can hold out, to see when to stop."""
+    doubts: tuple[str, ...] = ()
+
+    def without(self, rows: Array) -> "Split":
+        parts = ("training", "validation", "test", "spare")
+        left = {name: (part := getattr(self, name))[~np.isin(part, rows)] for name in parts}
+        return replace(self, **left)
 
 
-def split_rows(
-    table: Table, schema: Schema, rows: Array, classes: Array | None, settings: DataSettings
-) -> Split:
-    """Divide `rows`. For classification, `classes` has a class number per row of the table."""
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """The rows to divide, and what is known of each."""
+
+    schema: Schema
+    settings: DataSettings
+    rows: Array
+    classes: Array
+    """All 0, for regression."""
+    trained: Array
+    """Whether it has trained the opened weights, and so cannot judge them."""
+
+    @cached_property
+    def timeline(self) -> Timeline | None:
+        settings = self.settings
+        return find_timeline(self.schema, self.rows, settings.dates, settings.split == "latest")
+
+
+def split_rows(table: Table, candidates: Candidates) -> Split:
+    settings = candidates.settings
     rng = np.random.default_rng(settings.split_seed)
-    split = _hold_out(table, schema, rows, classes, settings, rng)
+    split = _hold_out(table, candidates, rng)
     wanted = settings.training_rows
     if wanted is not None and wanted < len(split.training):
-        split = replace(split, training=np.sort(rng.permutation(split.training)[:wanted]))
+        training = np.sort(rng.permutation(split.training)[:wanted])
+        split = replace(split, training=training, spare=np.intersect1d(split.spare, training))
     return split
 
 
-def _hold_out(
-    table: Table,
-    schema: Schema,
-    rows: Array,
-    classes: Array | None,
-    settings: DataSettings,
-    rng: np.random.Generator,
-) -> Split:
+def _hold_out(table: Table, candidates: Candidates, rng: np.random.Generator) -> Split:
+    rows, settings = candidates.rows, candidates.settings
     none = test = rows[:0]
     if table.parts is not None:
-        parts = table.parts[rows]
+        parts = np.where(candidates.trained, TRAINING, table.parts[rows])
         training, given, test = (rows[parts == part] for part in (TRAINING, VALIDATION, TEST))
         if len(given) and settings.split == "auto":
             given = given if settings.validation else none
             return Split(training, given, test, "file", "the file's own split")
-        rows = rows[parts != TEST]
+        rest = parts != TEST
+        rows, classes, trained = rows[rest], candidates.classes[rest], candidates.trained[rest]
+        candidates = replace(candidates, rows=rows, classes=classes, trained=trained)
 
-    count = min(round(settings.validation * len(rows)), len(rows) - 1)
-    timeline = _timeline(schema, settings) if settings.split != "shuffled" else None
-    if timeline is not None:
-        name, moments = timeline
-        held = np.argsort(moments[rows].view(np.int64), kind="stable")[len(rows) - count :]
-        method, description = "latest", f"the latest by “{name}”"
-    elif settings.split == "latest":
-        held = np.arange(len(rows) - count, len(rows))
-        method, description = "latest", "the last in the file"
-    else:
-        original = originals([each.values for each in (*schema.inputs, *schema.targets)], rows)
-        held = _shuffled(original, None if classes is None else classes[rows], count, rng)
-        copied = (original != np.arange(len(rows))).any()
-        method = "shuffled"
-        description = "drawn at random, with copies kept together" if copied else "drawn at random"
-    if len(held) < 2:
+    count = min(round((settings.validation or _SPARE_SHARE) * len(rows)), len(rows) - 1)
+    if count < 2:
         return Split(rows, none, test, "none", "no rows")
-    return Split(np.delete(rows, held), rows[np.sort(held)], test, method, description)
+    held, method, description, doubts = _choose(candidates, count, rng)
+    if not settings.validation:
+        return Split(rows, none, test, "none", "no rows", spare=rows[held])
+    if held.sum() < 2:
+        return Split(rows, none, test, "none", "no rows")
+    return Split(rows[~held], rows[held], test, method, description, doubts=tuple(doubts))
 
 
-def _shuffled(
-    original: Array, classes: Array | None, count: int, rng: np.random.Generator
-) -> Array:
-    """Up to `count` positions at random, each class in proportion and none without a training row.
+def _choose(
+    candidates: Candidates, count: int, rng: np.random.Generator
+) -> tuple[Array, str, str, list[str]]:
+    """Whether each row is held out, by which method, in words, and what casts doubt on that."""
+    groups, timeline, doubts = candidates.schema.groups, candidates.timeline, []
+    if groups and timeline and _are_series(groups, timeline, candidates):
+        doubts.append(
+            f"Validation has later rows of each “{groups.profile.name}” that training has, so the "
+            "score says nothing of new ones. For those, make that column the group (--group)."
+        )
+        groups = None
+    first, together, huddled = _families(candidates, groups)
+    if (
+        timeline
+        and not timeline.name
+        and candidates.settings.split != "latest"
+        and (groups or huddled)
+    ):
+        timeline = None  # The families explain why neighbours in the file are alike.
+    if timeline and candidates.settings.split == "shuffled":
+        doubts.append("The rows follow time, so a shuffled split lets the network see the future.")
+        timeline = None
 
-    Only originals are drawn, and each takes its copies along.
-    """
-    family = np.bincount(original)
-    order = rng.permutation(np.flatnonzero(family))
-    labels = np.zeros(len(order), np.int16) if classes is None else classes[order].astype(np.int16)
-    sizes = np.bincount(labels, family[order]).astype(int)
-    due = sizes * count / len(original)
+    sizes = np.bincount(first, minlength=len(first))
+    heads = np.flatnonzero(sizes)  # A family is known by its first row.
+    if timeline:
+        moments = np.nan_to_num(timeline.moments, nan=-np.inf)
+        latest = np.bincount(first, moments)[heads] / sizes[heads]
+        order = heads[np.argsort(latest, kind="stable")[::-1]]
+        by = f"the latest by “{timeline.name}”" if timeline.name else "the last in the file"
+    else:
+        order, by = rng.permutation(heads), "drawn at random"
+    barred = np.bincount(first, candidates.trained, len(first)) > 0
+    classes = candidates.classes.astype(np.int16)
+    drawn = _draw(order, sizes, barred, classes * (not timeline), count)
+    if timeline and _starves_a_class(classes, drawn[first]):
+        drawn, by = _draw(order, sizes, barred, classes, count), f"{by}, in each class"
+    if groups and candidates.settings.group and len(heads) < 2:
+        raise InputError(
+            f"All rows are in one group of “{groups.profile.name}”.", "Choose another."
+        )
+    if groups and 0 < drawn.sum() < 10:
+        doubts.append(
+            f"Validation has only {drawn.sum()} of the groups in “{groups.profile.name}”, so "
+            "another split could score quite differently."
+        )
+    description = f"{by}, with {together} kept together" if together else by
+    return drawn[first], "latest" if timeline else "shuffled", description, doubts
+
+
+def _families(candidates: Candidates, groups: Groups | None) -> tuple[Array, str, bool]:
+    """For each row, the first that it belongs with; what they are; and whether near copies."""
+    schema, rows = candidates.schema, candidates.rows
+    alone = np.arange(len(rows))
+    inputs, targets = ([each.values for each in side] for side in (schema.inputs, schema.targets))
+    first = copies(inputs, targets, rows)
+    if groups:
+        numbers = groups.numbers[rows]
+        shared = np.where(numbers < 0, alone, first_of_each(numbers))
+        return joined(first, shared), f"each “{groups.profile.name}”", False
+    if candidates.settings.group != NO_GROUP:
+        measured = [p.numbers for p in schema.inputs if p.kind == "number" and p.distinct > 20]
+        near = near_copies(measured, rows)
+        # Tight classes are no families: without one of them, a class could not be learned.
+        if near is not None and len(np.unique(near)) >= 3 * (candidates.classes.max() + 1):
+            return joined(first, near), "near copies", True
+    return first, "copies" if (first != alone).any() else "", False
+
+
+def _are_series(groups: Groups, timeline: Timeline, candidates: Candidates) -> bool:
+    """Whether the groups run side by side through time, each with a target that moves."""
+    if groups.of_individuals or not timeline.name:
+        return False
+    first = first_of_each(groups.numbers[candidates.rows])
+    target = candidates.schema.targets[0].values[candidates.rows]
+    moments = np.nan_to_num(timeline.moments - np.nanmean(timeline.moments))
+    centres = np.bincount(first, moments)[first] / np.bincount(first)[first]
+    return bool(centres.var() < 0.25 * moments.var() and np.mean(target != target[first]) > 0.02)
+
+
+def _draw(order: Array, sizes: Array, barred: Array, classes: Array, count: int) -> Array:
+    """Families from the front of `order`: about `count` rows, with the classes in proportion."""
+    labels = classes[order]
+    totals = np.bincount(labels, sizes[order]).astype(int)
+    due = totals * count / totals.sum()
     quota = due.astype(int)
     quota[np.argsort(quota - due, kind="stable")[: count - quota.sum()]] += 1
-    quota = np.clip(quota, 0, np.maximum(sizes - 1, 0))
     by_class = np.split(
         order[np.argsort(labels, kind="stable")], np.cumsum(np.bincount(labels))[:-1]
     )
-    drawn = np.zeros(len(original), bool)
+    drawn = np.zeros(len(sizes), bool)
     for members, most in zip(by_class, quota, strict=True):
-        drawn[members[np.cumsum(family[members]) <= most]] = True
-    return np.flatnonzero(drawn[original])
+        free = members[~barred[members]][: len(members) - 1]  # One is always left to train on.
+        drawn[free[np.cumsum(sizes[free]) - sizes[free] / 2 < most]] = True
+    if not drawn.any() and len(order) > 1:  # Every family is larger than its class's share.
+        drawn[order[~barred[order] & (sizes[order] > 1)][:1]] = True
+    return drawn
 
 
-def _timeline(schema: Schema, settings: DataSettings) -> tuple[str, Array] | None:
-    """The date column that the rows follow, with its dates. `latest` takes any date column."""
-    candidates = [
-        (profile, order)
-        for profile in schema.profiles
-        if profile.kind == "date" and not dates.is_time_of_day(profile.column)
-        for order in ([settings.dates] if settings.dates else dates.orders(profile.column))
-    ]
-    orderliness = [_orderliness(*candidate) for candidate in candidates]
-    if not candidates or (max(orderliness) < 0.9 and settings.split == "auto"):
-        return _calendar(schema)
-    profile, order = candidates[int(np.argmax(orderliness))]
-    return profile.name, dates.read_dates(profile.column, order)
-
-
-def _calendar(schema: Schema) -> tuple[str, Array] | None:
-    """Dates kept as a column of years and one of months, if the rows never go back in them."""
-    numeric = {each.name.lower(): each for each in schema.profiles if each.kind == "number"}
-    if not {"year", "month"} <= numeric.keys():
-        return None
-    year, month = numeric["year"], numeric["month"]
-    months = np.nan_to_num(12.0 * year.numbers + month.numbers).astype(np.int64)
-    steps = np.diff(months)
-    in_order = (steps >= 0).all() and np.count_nonzero(steps) >= 3
-    return (f"{year.name}/{month.name}", months) if in_order else None
-
-
-def _orderliness(profile: Profile, order: str) -> float:
-    """The share of the steps from one date to another that go the same way, up or down."""
-    sample = dates.sample_of(profile.column, spread_rows(len(profile.column), 500))
-    moments = dates.read_dates(sample, order)
-    steps = np.sign(np.diff(moments[~np.isnat(moments)].view(np.int64)))
-    steps = steps[steps != 0]
-    return float(max(np.mean(steps > 0), np.mean(steps < 0))) if len(steps) >= 3 else 0.0
+def _starves_a_class(classes: Array, held: Array) -> bool:
+    """Whether the latest rows hold most of a class, as when classes were recorded in turn."""
+    totals = np.bincount(classes)
+    most_of_it = np.bincount(classes[held], minlength=len(totals)) > 0.5 * totals
+    only_one = len(totals) > 1 and np.count_nonzero(np.diff(classes)) < len(totals)
+    return bool(only_one or most_of_it[classes[held]].sum() > 0.2 * held.sum())

@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPainterPath, QPen
 
 from nngui.core.arrays import Array
 from nngui.core.network import output_z
-from nngui.data.schema.kinds import spread_rows
+from nngui.data.column import spread_rows
 from nngui.training.plane import Plane, plain_inputs
 from nngui.training.snapshot import Snapshot
 from nngui.ui.theme import Colours, colour_table, theme
@@ -75,7 +75,7 @@ class Boundary(Canvas):
                 self._picture = image_of(self._class_colours(z).reshape(1 if flat else side, -1))
             else:
                 encoding = snapshot.dataset.encoding
-                values = z[0] * encoding.output_scale[0] + encoding.output_offset[0]
+                values = encoding.decode_outputs(z.T)[:, 0]
                 self._picture = (
                     values if flat else image_of(self._value_colours(values).reshape(side, side))
                 )
@@ -166,8 +166,10 @@ class Boundary(Canvas):
             for axis, value in zip(plane.axes, point, strict=False)
         ]
         if snapshot.dataset.classes:
-            sure = probabilities[0, snapshot.dataset.classes.index(values[0])]
-            return "\n".join([*lines, f"{values[0][:24]}: {sure:.1%}"])
+            k = snapshot.dataset.encoding.labels.tolist().index(values[0])
+            return "\n".join(
+                [*lines, f"{snapshot.dataset.classes[k][:24]}: {probabilities[0, k]:.1%}"]
+            )
         return "\n".join([*lines, f"prediction {values.flat[0]:.5g}"])
 
     def _paint_points(self, painter: QPainter) -> None:

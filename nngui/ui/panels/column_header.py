@@ -1,6 +1,6 @@
 """The Data tab's header: a card for each column, with its role, kind, gaps and histogram."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter
@@ -19,11 +19,12 @@ class ColumnHeader(QHeaderView):
     schema: Schema | None = None
     profiles: Sequence[Profile] = ()
     """In the order shown."""
+    on_log_scale: Collection[str] = ()
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(Qt.Orientation.Horizontal, parent)
         self.setSectionsClickable(True)
-        self.setToolTip("Click a column to change its role or its kind")
+        self.setToolTip("Click a column to change how it is used")
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
 
     def sizeHint(self) -> QSize:
@@ -50,7 +51,7 @@ class ColumnHeader(QHeaderView):
         write(
             painter,
             lines(1),
-            f"{role} · {profile.kind}",
+            f"{role} · {'log scale' if profile.name in self.on_log_scale else profile.kind}",
             "accent" if role == "target" else "muted",
             LEFT,
         )

@@ -12,6 +12,7 @@ from nngui.data.dataset import Dataset
 from nngui.data.describing import shape_summary, split_summary
 from nngui.data.formats.source import Source
 from nngui.data.schema.kinds import KINDS
+from nngui.data.schema.roles import real_columns
 from nngui.errors import listed
 from nngui.training.experiment import SPECS, Changes
 from nngui.ui.actions import action
@@ -26,9 +27,9 @@ from nngui.ui.widgets.basics import Text, boxed, column, row
 from nngui.ui.widgets.fields import Field
 from nngui.ui.widgets.pictures import ink
 from nngui.ui.widgets.tables import Grid, Heading
-from nngui.workspace.columns import with_kind, with_role
+from nngui.workspace.columns import with_group, with_kind, with_real, with_role
 
-_READING = ("sheet", "x", "y", "separator", "header", "decimal", "missing_codes")
+_READING = ("sheet", "x", "y", "encoding", "separator", "header", "decimal", "missing_codes")
 
 
 class DataPanel(Panel):
@@ -91,6 +92,7 @@ class DataPanel(Panel):
         table, schema = dataset.table, dataset.schema
         profiles = sorted(schema.profiles, key=lambda each: each not in schema.targets)
         self.header.schema, self.header.profiles = schema, profiles
+        self.header.on_log_scale = dataset.encoding.on_log_scale
         self.header.setDefaultSectionSize(theme.px(136))
         headings = [
             Heading(
@@ -98,7 +100,7 @@ class DataPanel(Panel):
             )
             for each in profiles
         ]
-        pixels = [each.bare.numbers for each in schema.inputs] if schema.picture else []
+        pixels = [each.written for each in schema.inputs] if schema.picture else []
         if (shape := schema.picture) and len(pixels) == shape.height * shape.width:
 
             def picture(row: int) -> QImage:
@@ -131,6 +133,17 @@ class DataPanel(Panel):
         menu.addSeparator()
         for kind in KINDS:
             offer(kind.capitalize(), with_kind(setup, profile.name, kind), kind == profile.kind)
+        menu.addSeparator()
+        groups = schema.groups
+        is_group = groups is not None and groups.profile.name == profile.name
+        offer(
+            "Rows that share it stay together",
+            with_group(setup, profile.name, not is_group),
+            is_group,
+        )
+        if profile.kind == "number":
+            is_real = profile.name in real_columns(setup.dataset.table, setup.experiment.data)
+            offer("All real, however far off", with_real(setup, profile.name, not is_real), is_real)
         menu.popup(
             self.header.mapToGlobal(
                 QPoint(self.header.sectionViewportPosition(section), theme.px(42))

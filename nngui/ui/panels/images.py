@@ -8,8 +8,8 @@ from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPen
 
 from nngui.core.arrays import Array
 from nngui.core.network import output_z
+from nngui.data.column import spread_rows
 from nngui.data.samples.handwriting import Hand
-from nngui.data.schema.kinds import spread_rows
 from nngui.training.snapshot import Snapshot
 from nngui.ui.theme import theme
 from nngui.ui.widgets.canvas import LEFT, RIGHT, Canvas, outline, write
@@ -44,7 +44,8 @@ class Examples(Canvas):
                 output_z(self.snapshot.network, part.x[rows].T)
             )
         if dataset.classes:
-            said, truth = values.tolist(), [dataset.classes[int(k)] for k in part.targets[rows, 0]]
+            actual = dataset.encoding.labels[part.targets[rows, 0].astype(int)]
+            said, truth = values.astype(str).tolist(), actual.astype(str).tolist()
         else:
             said = truth = [f"{np.ravel(value)[0]:.3g}" for value in values]
 

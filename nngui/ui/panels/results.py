@@ -5,14 +5,17 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame
 
+from nngui.data.dataset import Dataset
 from nngui.errors import Progress
 from nngui.training.metrics import score_text
 from nngui.training.results import Answers, Results, assess
 from nngui.ui.frame import Frame
 from nngui.ui.panels.results_views import ClassResults, NumberResults
 from nngui.ui.panels.slow import SlowPanel
+from nngui.ui.problems import Problem
 from nngui.ui.session import Session
 from nngui.ui.theme import GAP
+from nngui.ui.widgets.banner import Banner
 from nngui.ui.widgets.basics import Choice, Line, Text, column, row, tip
 from nngui.ui.widgets.fields import Combo
 
@@ -26,8 +29,7 @@ class ScoreCard(QFrame):
 
     def present(self, answers: Answers, target: int) -> None:
         dataset = answers.dataset
-        mean = " (mean)" if not dataset.classes and dataset.outputs > 1 else ""
-        self.score.setText(f"{dataset.score_name} {score_text(answers.score, dataset)}{mean}")
+        self.score.setText(f"{dataset.score_name} {score_text(answers.scores[target], dataset)}")
         if dataset.classes:
             self.detail.setText(f"{answers.confusion.trace():,} of {len(answers.part):,} right")
         else:
@@ -61,14 +63,17 @@ class ResultsPanel(SlowPanel[Results]):
         )
         self.cards[0].setObjectName("own")
         self.judgement = Text(wrap=True)
+        self.doubts = Banner(closable=False)
         self.classes, self.numbers = ClassResults(session), NumberResults()
         cards = row(*((card, 4) for card in self.cards), (self.judgement, 5), gap=GAP * 3 // 2)
         self.arrange(
-            column(cards, (self.classes, 1), (self.numbers, 1), gap=GAP * 3 // 2),
+            column(cards, self.doubts, (self.classes, 1), (self.numbers, 1), gap=GAP * 3 // 2),
             self.target,
             self.part,
         )
+        self.target.setMinimumContentsLength(16)
         self.target.hide()
+        self._doubts_shown: tuple[str, ...] = ()
         self.say("Working…")
         self.part.changed.connect(self.redraw)
 
@@ -87,12 +92,17 @@ class ResultsPanel(SlowPanel[Results]):
         dataset = result.snapshot.dataset
         names = [] if dataset.classes else dataset.encoding.output_names
         target = max(0, min(self.target.currentIndex(), len(names) - 1))
-        self.target.offer({name: index for index, name in enumerate(names)}, target)
+        scores = (score_text(each, dataset) for each in result.network.scores)
+        captions = (f"{name}: R² {score}" for name, score in zip(names, scores, strict=False))
+        self.target.offer({caption: index for index, caption in enumerate(captions)}, target)
         self.target.setVisible(len(names) > 1)
         self.subtitle.setText(result.provenance)
+        self._show_doubts(dataset)
         untrained = self._started_for is not None and self._started_for.untrained
         self.judgement.setText(
-            "The network has not been trained yet. Press Train." if untrained else result.judgement
+            "The network has not been trained yet. Press Train."
+            if untrained
+            else result.judgement(target)
         )
         for card, answers in zip(
             self.cards, (result.network, result.linear, result.trivial), strict=True
@@ -104,3 +114,13 @@ class ResultsPanel(SlowPanel[Results]):
             self.classes.present(result)
         else:
             self.numbers.present(result, target)
+
+    def _show_doubts(self, dataset: Dataset) -> None:
+        """They stay for as long as they hold. A button that is redrawn could not be clicked."""
+        if (doubts := dataset.doubts) == self._doubts_shown:
+            return
+        self._doubts_shown, targets = doubts, [each.name for each in dataset.schema.targets]
+        confirm = {"Keep this target": lambda: self.session.edit(target=targets)}
+        text = "\n".join(f"•  {doubt}" if len(doubts) > 1 else doubt for doubt in doubts)
+        offers = confirm if dataset.schema.target_guessed else {}
+        self.doubts.present(Problem(text, "", offers, "warning") if doubts else None)

@@ -5,7 +5,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
 from nngui.core.arrays import Array
-from nngui.data.schema.kinds import spread_rows
+from nngui.data.column import spread_rows
 from nngui.errors import counted
 from nngui.training.experiment import SPECS
 from nngui.training.results import Results

@@ -6,7 +6,7 @@ import numpy as np
 
 from nngui.core.arrays import Array
 from nngui.core.network import forward
-from nngui.data.schema.kinds import spread_rows
+from nngui.data.column import spread_rows
 from nngui.training.plane import Plane
 from nngui.training.snapshot import Snapshot
 

@@ -27,7 +27,7 @@ class Banner(QFrame):
                 widget.deleteLater()
         if problem:
             set_look(self, problem.look)
-            self.text.setText(f"{problem.what} {problem.remedy}".strip()[:800])
+            self.text.setText(f"{problem.what} {problem.remedy}".strip()[:1600])
             for caption, action in problem.offers.items():
                 self._offers.addWidget(offer := button(caption, caption, action))
                 offer.show()
