@@ -86,6 +86,9 @@ class Column:
 
     @property
     def blank(self) -> Array:
+        any_blank = not all(map(str.strip, self.texts))
+        if not any_blank and self.codes is not None:
+            return (self.codes < 0) & np.isnan(self.values)
         return self.where((not text.strip() for text in self.texts), np.isnan(self.values))
 
     @property

@@ -90,12 +90,19 @@ def in_iso(text: str, order: str) -> str:
 
 def read_dates(column: Column, order: str, epoch: str = "") -> Array:
     """Each row's local date and time as a datetime64, or NaT."""
-    seconds = np.full(len(column), np.nan)
-    if column.codes is not None:
-        seconds = np.append(_all_seconds(column.texts, order), np.nan)[column.codes]
-    if (unread := np.isnan(seconds)).any():
-        seconds[unread] = _counted_seconds(column.numbers[unread].astype(np.float64), epoch)
+    seconds = read_seconds(column, order, epoch)
     return np.where(np.abs(seconds) < 1e12, seconds.round(), np.nan).astype("datetime64[s]")
+
+
+def read_seconds(column: Column, order: str, epoch: str = "") -> Array:
+    """The same as seconds since the start of 1970, or NaN."""
+    if column.codes is None:
+        return _counted_seconds(column.numbers.astype(np.float64), epoch)
+    seconds = np.append(_all_seconds(column.texts, order), np.nan)[column.codes]
+    if (unread := np.flatnonzero(np.isnan(seconds))).size:
+        numbers = Column.of_cells("", map(column.text, unread)).numbers
+        seconds[unread] = _counted_seconds(numbers, epoch)
+    return seconds
 
 
 def date_part(moments: Array, part: str) -> Array:

@@ -16,7 +16,6 @@ from nngui.data.formats.separators import ALIGNED, widen
 from nngui.data.parallel import WORKERS
 from nngui.data.settings import SEPARATORS
 from nngui.errors import InputError
-from nngui.memory import reuse_freed_memory
 
 _NO_NUMBER = sorted(
     {form(word) for word in MISSING_NUMBERS for form in (str.lower, str.upper, str.title)} | {"NaN"}
@@ -45,11 +44,10 @@ class BulkReader:
 
     def read(self, stream: IO[str], skipped: int, on_rows: Callable[[int], None]) -> list[Column]:
         """From where `stream` stands, which is after `skipped` rows."""
-        reuse_freed_memory()
         pieces: list[list[Piece]] = [[] for _ in range(self.width)]
         rows = 0
         pending: deque[Future[list[Piece]]] = deque()
-        blocks = _blocks(stream, min(4_000_000 + 8000 * self.width, 20_000_000), self.quote)
+        blocks = _blocks(stream, min(8_000_000 + 8000 * self.width, 20_000_000), self.quote)
         with ThreadPoolExecutor(WORKERS) as pool:
             while (block := next(blocks, None)) or pending:
                 if block:
@@ -82,6 +80,8 @@ class BulkReader:
         if self.as_text:
             empty = {j: [""] if j in self.as_text else _NO_NUMBER for j in range(self.width)}
         mark = SEPARATORS[separator]
+        # Numbers and labels may start with a space anyway. Only a quotation mark may not.
+        padded = " " in block and (self.quote in block or f"{mark} " in block[:10_000])
         # A first row of the full width makes pandas pad short rows and refuse long ones. A word
         # in it keeps pandas from reading a category such as 01 as a number.
         first = mark.join("x" if j in self.as_text else "0" for j in range(self.width))
@@ -94,7 +94,7 @@ class BulkReader:
             decimal="," if self.decimal == "comma" else ".",
             keep_default_na=False,
             na_values=empty,
-            skipinitialspace=" " in block,  # Without it, pandas is a fifth quicker.
+            skipinitialspace=padded,  # Without it, pandas is a fifth quicker.
             skip_blank_lines=False,
             low_memory=False,
         )

@@ -10,6 +10,7 @@ from typing import Any
 from nngui.data.limits import check_size
 from nngui.data.settings import ReadSettings
 from nngui.errors import InputError, Progress, unwatched
+from nngui.memory import reuse_freed_memory
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Source:
         """The content, refusing as soon as it passes the size limit. Blocks end with a line."""
         size, unpacked = self.size, 0
         check_size(self.name, size, size)
+        reuse_freed_memory()
         with self.open() as stream:
             while block := stream.read(1 << 20) + stream.readline(1 << 20):
                 unpacked += len(block)

@@ -32,11 +32,12 @@ def choose_encoding(request: Request) -> tuple[str, int]:
     """The source's encoding, and its length in bytes."""
     source, size, telling = request.source, 0, b""
     for block in source.blocks(request.progress):
+        if not size and b"\0" in block:  # UTF-16, whose lines may end in the middle of a letter.
+            telling = block[: min(len(block), 100_000) // 2 * 2]
+        elif not block.isascii() and len(telling) < 1_000_000 and b"\0" not in telling[:99]:
+            lines = block.splitlines(keepends=True)  # Those of ASCII would drown the evidence.
+            telling += b"".join(line for line in lines if not line.isascii())
         size += len(block)
-        if len(telling) < 1_000_000 and (not block.isascii() or b"\0" in block):
-            # Lines of ASCII would only drown the evidence. UTF-16 has none.
-            lines = [block] if b"\0" in block else block.splitlines(keepends=True)
-            telling += b"".join(line for line in lines if not line.isascii() or b"\0" in line)
     if chosen := request.settings.encoding:
         try:
             "".encode(chosen)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nngui.data.cells import name_words
-from nngui.data.column import Array
+from nngui.data.cells import is_missing, name_words
+from nngui.data.column import Array, Column
 from nngui.data.parsing.names import named_like_identifier
 from nngui.data.schema.kinds import Profile
 from nngui.data.settings import NO_GROUP
@@ -19,6 +19,8 @@ _INDIVIDUAL = re.compile(
 )
 _LOOKED_AT = 4000
 _MOST_COLUMNS = 100
+_MOST_RESPELLED = 20_000
+"""Among more labels than this, merging spellings such as `p01` and `P01` takes too long."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +38,12 @@ class Groups:
 
 def group_numbers(profile: Profile) -> Array:
     """A number from 0 for each row, the same for rows of one value, and -1 for a gap."""
-    if profile.kind != "number" or profile.column.texts:
-        return profile.column.labels.index
+    column = profile.column
+    if len(column.texts) > _MOST_RESPELLED and column.codes is not None:
+        gaps = [i for i, text in enumerate(column.texts) if len(text) < 8 and is_missing(text)]
+        return np.where(np.isin(column.codes, gaps), -1, column.codes)
+    if profile.kind != "number" or column.texts:
+        return column.labels.index
     numbers = np.unique(profile.numbers, return_inverse=True)[1]
     numbers[profile.absent] = -1
     return numbers
@@ -60,22 +66,13 @@ def find_groups(
     found = []
     for each in profiles:
         individual = _INDIVIDUAL.fullmatch(name_words(each.name)) is not None
-        named = (individual or named_like_identifier(each.name)) and (
-            each.whole or each.kind != "number"
-        )
-        if (
-            each in targets
-            or each.kind == "date"
-            or not (
-                named
-                or len(profiles) <= _MOST_COLUMNS
-                or each.kind != "number"
-                or each is profiles[0]
-            )
-        ):
+        could_name = each.whole or each.kind != "number"
+        named = could_name and (individual or named_like_identifier(each.name))
+        one_of_many = len(profiles) > _MOST_COLUMNS and each.kind == "number"
+        if each in targets or each.kind == "date" or (one_of_many and not named):
             continue
         alike = not pixels and _rows_are_alike(each, inputs, targets, rows)
-        if not (named or alike):
+        if not (named or alike) or len(each.column.texts) == len(table):
             continue
         sizes = np.bincount(group_numbers(each) + 1)[1:]
         count, shared = np.count_nonzero(sizes), sizes[sizes > 1].sum() / len(table)
@@ -128,6 +125,7 @@ def _codes(profile: Profile, rows: Array) -> Array:
     """Its numbers, or a number for each distinct text. NaN for a gap."""
     if profile.kind == "number":
         return profile.numbers[rows].astype(np.float64)
-    column = profile.column
-    codes = column.distinct[1][rows] if profile.kind != "category" else column.labels.index[rows]
-    return np.where(np.isin(rows, profile.absent), np.nan, codes)
+    if profile.kind == "category":
+        return np.where((index := profile.column.labels.index[rows]) < 0, np.nan, index)
+    few = Column.of_cells("", map(profile.column.text, rows))
+    return np.where(few.unfilled, np.nan, few.distinct[1])

@@ -118,10 +118,10 @@ def find_schema(table: Table, settings: DataSettings) -> Schema:
 
 
 def _unusable(profile: Profile) -> str | None:
-    if len(profile.absent) == len(profile.column):
-        return "empty"
     if profile.kind == "date":
         return "a date or time"
+    if profile.kind != "text" and len(profile.absent) == len(profile.column):
+        return "empty"
     return "the same in every row" if profile.kind != "text" and profile.constant else None
 
 

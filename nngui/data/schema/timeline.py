@@ -13,7 +13,7 @@ import numpy as np
 
 from nngui.data import dates
 from nngui.data.cells import name_words
-from nngui.data.column import Array, Column, spread_rows
+from nngui.data.column import Array, spread_rows
 from nngui.data.schema.groups import group_numbers
 from nngui.data.schema.kinds import Profile
 from nngui.data.schema.roles import Schema
@@ -56,7 +56,8 @@ def find_timeline(schema: Schema, rows: Array, order: str | None, insist: bool) 
         dated += [timeline] * (timeline.sign is Sign.DATES)
     if insist:
         return dated[0] if dated else in_file
-    return in_file if _is_followed(in_file, schema, rows) else None
+    wander = _inputs_wander(schema, rows[:_STRETCH])  # A quick way out, for most tables.
+    return in_file if wander and _is_followed(in_file, schema, rows) else None
 
 
 def _candidates(schema: Schema, rows: Array, order: str | None) -> Iterator[Timeline]:
@@ -65,7 +66,7 @@ def _candidates(schema: Schema, rows: Array, order: str | None) -> Iterator[Time
         columns = [each for each in columns if each.name in schema.ignored]
     clocks = [each for each in columns if each.kind == "date" and dates.is_time_of_day(each.column)]
     calendars = [
-        Timeline(each.name, _seconds(each.column, way)[rows], Sign.DATES)
+        Timeline(each.name, dates.read_seconds(each.column, way)[rows], Sign.DATES)
         for each in columns
         if each.kind == "date" and each not in clocks
         for way in ([order] if order else dates.date_orders(each.column) or [""])
@@ -75,7 +76,7 @@ def _candidates(schema: Schema, rows: Array, order: str | None) -> Iterator[Time
     for each in columns[:100]:
         words = name_words(each.name)
         if each in clocks:
-            if _orderliness(moments := _seconds(each.column, "")[rows]) >= 0.9:
+            if _orderliness(moments := dates.read_seconds(each.column, "")[rows]) >= 0.9:
                 yield Timeline("", np.arange(len(rows), dtype=np.float64), Sign.NAME)
         elif each.kind == "date":
             continue
@@ -89,10 +90,6 @@ def _candidates(schema: Schema, rows: Array, order: str | None) -> Iterator[Time
             moments = numbers[rows]
             if not _is_sorted(moments) and _is_regular(np.sort(moments)):
                 yield Timeline(each.name, moments)
-
-
-def _seconds(column: Column, order: str) -> Array:
-    return (dates.read_dates(column, order) - np.datetime64(0, "s")) / np.timedelta64(1, "s")
 
 
 def _spelled_out(columns: Sequence[Profile], rows: Array) -> Iterator[Timeline]:
