@@ -7,6 +7,8 @@ from nngui.core.activations import ACTIVATIONS
 from nngui.core.costs import COSTS, Penalty
 from nngui.core.initialisers import initialise
 from nngui.core.network import dropout_masks
+from nngui.data.formats.source import Source
+from nngui.data.table import table_of
 from nngui.workspace.setup import Setup
 
 PLAIN = {
@@ -81,3 +83,26 @@ def trained(origin="moons", **settings):
     trainer = Setup.open(origin, {"epochs": 5, **settings}).trainer()
     trainer.run()
     return trainer
+
+
+def as_file(table, name="table.csv"):
+    """A DataFrame as CSV, or text or bytes as they are."""
+    content = table.to_csv(index=False) if hasattr(table, "to_csv") else table
+    return Source(name, content if isinstance(content, bytes) else content.encode())
+
+
+def opened(table, **settings):
+    return Setup.open(as_file(table), settings).dataset
+
+
+def learned(table, **settings):
+    """The end of a run on a table that stops by itself."""
+    return trained(as_file(table), **{"epochs": None, **settings}).snapshot()
+
+
+def score_on(snapshot, frame):
+    """Accuracy or R² on other rows, whose last column is the target."""
+    predicted, actual = snapshot.model().apply(table_of(frame)).values, frame.iloc[:, -1]
+    if snapshot.dataset.classes:
+        return np.mean(predicted == actual)
+    return 1 - np.mean((predicted - actual) ** 2) / np.var(actual)

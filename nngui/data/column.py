@@ -169,7 +169,7 @@ class Column:
             order = sorted(spellings, key=lambda key: to_number(key, Notation()))
         else:
             order = sorted(spellings)
-        name = {key: _usual_spelling(spellings[key]) for key in order}
+        name = {key: key if keys is texts else _usual_spelling(spellings[key]) for key in order}
         position = {key: i for i, key in enumerate(order)}
         return Labels(
             names=tuple(name.values()),

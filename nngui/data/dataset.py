@@ -9,13 +9,11 @@ from numpy.typing import DTypeLike
 from nngui.data.column import Array
 from nngui.data.doubts import doubts_of, leak_notes, rare_class_note
 from nngui.data.encoding.encoding import Encoding
-from nngui.data.reopening import all_marks, row_marks
+from nngui.data.marks import NO_MARKS, all_marks, row_marks
 from nngui.data.schema.roles import Schema
 from nngui.data.schema.split import Split
 from nngui.data.table import Table
 from nngui.errors import Progress, unwatched
-
-NO_MARKS = np.zeros(0, np.uint32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +72,8 @@ class Dataset:
         if self.trained_before is None or not len(self.training):
             return self.trained_before
         return all_marks(
-            self.trained_before, row_marks(self.seen, self.encoding, self.training.rows)
+            self.trained_before,
+            row_marks(self.seen, self.encoding, self.training.rows, self.trained_before),
         )
 
     @property
@@ -136,7 +135,7 @@ def build_dataset(
         for rows in (split.training, split.validation, split.test)
     )
     warnings = (
-        *leak_notes(schema, targets, split.training),
+        *leak_notes(schema, targets, split),
         *rare_class_note(encoding.classes, training.targets, validation.targets),
     )
     parts = training, validation, test

@@ -42,23 +42,26 @@ def rare_class_note(classes: tuple[str, ...], training: Array, validation: Array
     return [f"Too few rows to validate: {listed(rare, 3)}."] if rare and len(validation) else []
 
 
-def leak_notes(schema: Schema, targets: Array, rows: Array) -> Iterator[str]:
+def leak_notes(schema: Schema, targets: Array, split: Split) -> Iterator[str]:
     """Point out each input that predicts the target almost perfectly by itself."""
+    rows, by_time = split.training, split.method == "latest"
     if schema.picture or len(schema.inputs) < 2 or len(rows) < 20:
         return
     rows = rows[spread_rows(len(rows))]
     for each in schema.inputs[:500]:
-        if each.kind != "date" and _gives_away(each, targets[rows], rows, schema.task):
+        if each.kind != "date" and _gives_away(each, targets[rows], rows, schema.task, by_time):
             yield (
                 f"“{each.name}” alone gives the target away. If it would not be known when you "
                 "predict, ignore it: the score flatters the model."
             )
 
 
-def _gives_away(profile: Profile, targets: Array, rows: Array, task: str) -> bool:
+def _gives_away(profile: Profile, targets: Array, rows: Array, task: str, by_time: bool) -> bool:
     """Put the rows in the column's order, and see whether each tells the next one's target."""
     numeric = profile.kind == "number"
     values = profile.values[rows]
+    if by_time and numeric and np.ptp(np.sign(np.diff(values.astype(float)))) < 2:
+        return False  # It is the time itself, and the split already allows for that.
     shuffle = np.random.default_rng(0).permutation(len(rows))  # Ties must not keep file order.
     ordered = targets[shuffle][np.argsort(values[shuffle], kind="stable")]
     if task == "regression":

@@ -6,16 +6,15 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from nngui.data.column import Array
-from nngui.data.dataset import NO_MARKS, Dataset, build_dataset
+from nngui.data.dataset import Dataset, build_dataset
 from nngui.data.encoding.encoding import Encoding, one_hot_classes
 from nngui.data.encoding.fitting import fit_encoding
 from nngui.data.encoding.surprises import surprises
+from nngui.data.marks import NO_MARKS, among_marks, row_marks
 from nngui.data.notes import column_notes, left_out_note, wild_note
 from nngui.data.reopening import (
-    among_marks,
     known_targets,
     match_table,
-    row_marks,
     schema_of,
     was_fitted_to,
 )
@@ -66,7 +65,9 @@ def prepare_for_model(
 
     trained = np.zeros(len(table), bool)
     if trained_on is not None:
-        trained = among_marks(row_marks(seen, encoding, np.arange(len(table))), trained_on)
+        trained = among_marks(
+            row_marks(seen, encoding, np.arange(len(table)), trained_on), trained_on
+        )
     split = _divide(table, schema, targets, trained, settings, notes)
     if trained.any() and settings.validation:
         notes.append(
@@ -111,6 +112,17 @@ def _divide(
     if len(coded := rows_with_rare_codes(schema)):
         notes += left_out_note(table, coded, "with such a code")
         split = split.without(coded)
+    groups = schema.groups
+    if (
+        groups
+        and settings.group is None
+        and groups.profile.name in schema.ignored
+        and split.method == "shuffled"
+    ):
+        notes.append(
+            f"Rows that share a “{groups.profile.name}” are kept together, so the score is for new "
+            "ones. If only these same ones will be predicted, turn that off (--group none)."
+        )
     if split.method == "latest" and settings.split == "auto":
         notes.append(
             f"The rows follow one another in time, so validation has {split.description}. A "

@@ -1,4 +1,4 @@
-"""Data under weights that were trained before: their columns hold, and their rows are spent."""
+"""Data under weights that were trained before: their columns, scaling and classes hold."""
 
 from dataclasses import replace
 
@@ -7,7 +7,6 @@ import numpy as np
 from nngui.data.column import Array
 from nngui.data.encoding.encoding import Encoding
 from nngui.data.encoding.matching import Match, match_columns
-from nngui.data.schema.duplicates import fingerprints, first_of_each
 from nngui.data.schema.far_values import far_off
 from nngui.data.schema.groups import find_groups
 from nngui.data.schema.kinds import profile_columns
@@ -25,26 +24,6 @@ def match_table(table: Table, encoding: Encoding, settings: DataSettings | None 
 
 def ready_for(encoding: Encoding, table: Table, settings: DataSettings) -> Table:
     return table if encoding.columns else with_likely_target(table, len(encoding.inputs), settings)
-
-
-def row_marks(table: Table, encoding: Encoding, rows: Array) -> Array:
-    """A 32-bit hash of each row's numbers, wherever it stands and however it is written."""
-    columns = [*encoding.read_inputs(table), *encoding.read_targets(table).T]
-    return fingerprints(columns, rows, rounded=True).astype(np.uint32)
-
-
-def among_marks(marks: Array, known: Array) -> Array:
-    """Whether each mark is a known one. Each of those stands for one row, and not its twins."""
-    known, first = np.sort(known), first_of_each(marks)
-    order = np.argsort(first, kind="stable")
-    earlier_twins = np.empty(len(marks), np.intp)
-    earlier_twins[order] = np.arange(len(marks)) - np.searchsorted(first[order], first[order])
-    return earlier_twins < np.searchsorted(known, marks, "right") - np.searchsorted(known, marks)
-
-
-def all_marks(known: Array, more: Array) -> Array:
-    """The marks of all the rows that have trained some weights, each once."""
-    return np.sort(np.concatenate([known, more[~among_marks(more, known)]]))
 
 
 def was_fitted_to(encoding: Encoding, table: Table, rows: Array) -> bool:

@@ -8,8 +8,9 @@ import numpy as np
 from nngui.data.column import Array
 from nngui.data.dataset import Dataset, Part, encode_part
 from nngui.data.encoding.surprises import surprises
+from nngui.data.marks import row_marks
 from nngui.data.notes import left_out_note, wild_note
-from nngui.data.reopening import known_targets, match_table, row_marks
+from nngui.data.reopening import known_targets, match_table
 from nngui.data.schema.duplicates import copies
 from nngui.data.schema.far_values import far_off
 from nngui.data.schema.roles import real_columns
@@ -35,7 +36,10 @@ def with_test_rows(
 
     spent = _copies_among(test, dataset.training)
     if dataset.trained_before is not None and len(dataset.trained_before):
-        known = np.isin(row_marks(seen, dataset.encoding, test.rows), dataset.trained_before)
+        known = np.isin(
+            row_marks(seen, dataset.encoding, test.rows, dataset.trained_before),
+            dataset.trained_before,
+        )
         spent |= known & (not _is_coarse(test))
     if spent.any():
         doubts += left_out_note(table, test.rows[spent], "that training has too")

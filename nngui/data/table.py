@@ -1,6 +1,6 @@
 """A file's contents as named columns, before anything is decided about their use."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -134,9 +134,14 @@ def unique_names(names: Sequence[str]) -> list[str]:
     return list(taken)
 
 
-def table_of(rows: Any) -> Table:
-    """A table from a DataFrame, a 2-D array or a list of rows. A flat list is one row."""
-    named = hasattr(rows, "columns") and not all(isinstance(each, int) for each in rows.columns)
+def table_of(rows: Any, known: Collection[str] = ()) -> Table:
+    """A table from a DataFrame, a 2-D array or a list of rows. A flat list is one row.
+
+    Columns numbered 0, 1, 2 have no names, unless a model has `known` them by those.
+    """
+    written = list(getattr(rows, "columns", ()))
+    numbered = all(isinstance(each, int) for each in written)
+    named = not numbered or (bool(known) and set(known) <= set(map(str, written)))
     if hasattr(rows, "columns"):
         arrays = [
             series.to_numpy()

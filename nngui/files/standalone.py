@@ -48,7 +48,7 @@ class Standalone:
         """A DataFrame of the identifiers, the prediction, and a probability for each class."""
         import pandas as pd
 
-        table = table_of(frame)
+        table = table_of(frame, self.encoding.input_columns)
         try:
             made = predict_table(self.network, self.encoding, self.threshold, table)
         except InputError as error:
@@ -68,7 +68,7 @@ class Standalone:
             source.head()
             how["encoding"] = how.get("encoding") or self._known_encoding(source)
             settings = ReadSettings(**how)
-            grid = read_text(Request(source, settings, unwatched, for_model=True))
+            grid = read_text(Request(source, settings, unwatched, expected))
             table = parse_grid(grid, settings, expected)
         made = predict_table(
             self.network, self.encoding, self.threshold, table, DataSettings(dates=dates)

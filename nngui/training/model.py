@@ -23,7 +23,7 @@ class Model:
 
     def predict(self, rows: Any) -> Array:
         """Labels of the type that they had in training, or numbers, for a DataFrame or raw rows."""
-        predictions = self.apply(table_of(rows))
+        predictions = self.apply(table_of(rows, self.encoding.input_columns))
         for note in predictions.notes:
             warnings.warn(note, stacklevel=2)
         return predictions.values

@@ -12,6 +12,10 @@ READINGS = {
     "agaricus-lepiota.data": (8124, [1], [17], [4208, 3916]),
     "auto-mpg.data": (398, [1], [9], 23.5146),
     "breast-cancer-wisconsin.data": (699, [11], [1], [458, 241]),
+    "cpu.arff": (209, [8], [], 99.3301),
+    "strike.arff": (625, [7], [], 302.3024),
+    "titanic.tab": (2201, [4], [], [1490, 711]),
+    "watermelon_gbk.csv": (17, [9], [], [9, 8]),
     "ENB2012_data.xlsx": (768, [9, 10], [], 22.3072),
     "ex1data2.txt": (47, [3], [], 340412.66),
     "ex2data2.txt": (118, [3], [], [60, 58]),
@@ -39,6 +43,14 @@ def test_the_right_reading_needs_no_setting(corpus, name):
     values = dataset.encoding.read_targets(dataset.table)[:, 0]
     found = list(np.bincount(values.astype(int))) if dataset.classes else values.mean()
     assert found == pytest.approx(content, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in READINGS if name not in ("strike.arff", "cpu.arff")]
+)
+def test_independent_rows_are_simply_shuffled(corpus, name):
+    split = Setup.open(Source.of(corpus / name)).dataset.split
+    assert split.description in ("drawn at random", "drawn at random, with copies kept together")
 
 
 def test_air_quality_has_missing_codes_and_a_date_order(corpus):

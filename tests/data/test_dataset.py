@@ -95,6 +95,7 @@ def test_gaps_are_filled_from_training_rows_and_rows_without_a_target_are_counte
         DAYS.strftime("%Y-%m-%dT23:30:00-05:00"),
         DAYS.strftime("%Y%m%d").astype(int),
         45292 + np.arange(60),
+        (45292 + np.arange(60)).astype(str),
         1704067200 + 86400 * np.arange(60),
     ],
 )

@@ -1,15 +1,18 @@
+import io
 import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import nngui
 from nngui.data.formats.source import Source
 from nngui.data.samples.drawing import Drawing
 from nngui.errors import InputError
+from nngui.files.weights import load_weights
 from nngui.workspace.archive import load_experiment, save_experiment
 from nngui.workspace.runs import Run, Runs
 from nngui.workspace.setup import Setup
@@ -105,6 +108,24 @@ def test_files_of_every_format_version_still_open():
             expected, abs=1e-6
         )
     assert finished(current).epoch == 5
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_messy_tables_model_answers_as_the_release_that_saved_it_did(version, cli, tmp_path):
+    """Format 1 took >4000 for a gap, and had no log scale. Its models were trained so."""
+    expected = pd.read_csv(SAVED / f"messy-{version}.csv")
+    data, weights = SAVED / "messy.csv", SAVED / f"messy-{version}.npz"
+    (run,) = load_experiment(SAVED / f"messy-{version}.nngui")
+    save_experiment(tmp_path / "again.nngui", [run])
+    for each in (run, *load_experiment(tmp_path / "again.nngui")):
+        answers = each.snapshot.model().apply(each.setup.dataset.table).probabilities[:, 1]
+        assert answers == pytest.approx(expected.probability_1)
+    printed = pd.read_csv(io.StringIO(cli("predict", weights, data).out))
+    pd.testing.assert_frame_equal(printed, expected)
+    assert nngui.load(weights).encoding.labels.tolist() == {1: ["0", "1"], 2: [0, 1]}[version]
+    if version == 2:  # Its marks still find the rows that trained it.
+        reopened = Setup.open(Source.of(data), {"split_seed": 9}, load_weights(weights)).dataset
+        assert list(reopened.validation.rows) == list(run.setup.dataset.validation.rows)
 
 
 def test_a_newer_format_is_refused_clearly(tmp_path):

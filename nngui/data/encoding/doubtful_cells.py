@@ -4,6 +4,10 @@ What training decided holds. Where the file seems to be written in another way, 
 raise a question or settle one, but they never change an answer.
 """
 
+from dataclasses import replace
+
+import numpy as np
+
 from nngui.data.cells import decimal_shown, readings, split_unit
 from nngui.data.column import Column
 from nngui.data.dates import DATE_ORDERS, date_orders, in_iso, reads_two_ways
@@ -51,6 +55,14 @@ def _could_be(field: Field, number: float) -> bool:
     """Whether a number is of about the size of those in training."""
     low, high = field.reach
     return low <= number <= high and not (field.span and 0 <= number < field.span[0] / 10)
+
+
+def settle_percentages(column: Column, field: Field) -> Column:
+    """A spreadsheet stores the 50% that it shows as 0.5, where a CSV had `50%`."""
+    if not field.percent or (largest := max(map(abs, field.span), default=0)) < 5:
+        return column
+    stored = np.abs(column.values) <= max(1, largest / 50)
+    return replace(column, values=np.where(stored, (100 * column.values).round(12), column.values))
 
 
 def settle_dates(column: Column, field: Field, chosen: str | None) -> Column:

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import DTypeLike
 
-from nngui.data.cells import label_key, truth
+from nngui.data.cells import truth
 from nngui.data.column import Array, Column
 from nngui.data.derived import derived_names, with_derived
 from nngui.data.encoding.fields import Field, compress, uncompress
@@ -108,7 +108,7 @@ class Encoding:
                 for each in numbers
                 if max(map(abs, each.reach)) >= 1000 or each.notation.decimal != self.decimal
             ),
-            levels=frozenset(map(label_key, [*levels, *self.classes])),
+            levels=(*levels, *self.classes),
             encoding=self.text_encoding,
             separator=self.separator,
             decimal=self.decimal,

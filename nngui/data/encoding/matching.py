@@ -1,15 +1,13 @@
 """Finding a trained model's columns in another table."""
 
-from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from nngui.data.cells import is_missing, is_number
 from nngui.data.column import Column
-from nngui.data.encoding.doubtful_cells import settle_dates, settle_numbers
+from nngui.data.encoding.doubtful_cells import settle_dates, settle_numbers, settle_percentages
 from nngui.data.encoding.encoding import Encoding
-from nngui.data.parsing.names import named_like_identifier
-from nngui.data.settings import ENCODINGS, DataSettings
+from nngui.data.parsing.names import named_like_identifier, respeller
+from nngui.data.settings import DataSettings
 from nngui.data.table import Table
 from nngui.errors import MismatchError, counted, listed
 
@@ -44,14 +42,15 @@ def match_columns(
     )
 
     columns = {name: replace(column, name=name) for name, column in found.items()}
-    like_training = table.read_as.get("separator") in (encoding.separator, None)
+    like_training = not table.read_as or table.read_as.get("separator") == encoding.separator
     for field in fields if scored else encoding.inputs:
         column = columns[field.column]
         if field.kind == "number":
             column = settle_numbers(column, field, table, like_training)
+            column = settle_percentages(column, field) if "sheet" in table.read_as else column
         elif field.is_date:
             column = settle_dates(column, field, settings.dates)
-        elif respell := _respeller(field.levels or encoding.classes):
+        elif respell := respeller(field.levels or encoding.classes):
             column = column.rewritten(respell)
         columns[field.column] = column
     names = {name: column.name for name, column in found.items()}
@@ -61,34 +60,12 @@ def match_columns(
 def _is_kept(column: Column, table: Table) -> bool:
     """Whether a column that the model never saw is one to keep beside the predictions."""
     wordy = not all(is_number(text) or is_missing(text) for text in column.texts[:20])
-    return named_like_identifier(column.name) or column is table.columns[0] or wordy
-
-
-def _respeller(known: Iterable[str]) -> Callable[[str], str] | None:
-    """Gives the known text that has the same bytes in some code page. ASCII needs no such help.
-
-    Nothing in a file tells Polish from Western text. So £ódŸ in one file is Łódź in another.
-    """
-    by_bytes = {code: text for text in known for code in _bytes_of(text)}
-    exact = set(by_bytes.values())
-
-    def respell(text: str) -> str:
-        codes = () if text in exact else _bytes_of(text)
-        return next((by_bytes[code] for code in codes if code in by_bytes), text)
-
-    return respell if by_bytes else None
-
-
-def _bytes_of(text: str) -> list[bytes]:
-    codes = []
-    for name in ENCODINGS if not text.isascii() else ():
-        with suppress(UnicodeError):
-            codes.append(text.strip().encode(name))
-    return codes
+    all_differ = wordy and len(column.texts) > 0.9 * len(column)
+    return named_like_identifier(column.name) or column is table.columns[0] or all_differ
 
 
 def _by_name(table: Table, encoding: Encoding) -> dict[str, Column]:
-    respell = _respeller(table.names) or str
+    respell = respeller(table.names) or str
     matches = {name: table.match(respell(name)) for name in encoding.columns}
     exact = {name for name in matches if name in table}
     found = {
@@ -109,7 +86,12 @@ def _by_position(table: Table, encoding: Encoding, settings: DataSettings) -> di
     expected = encoding.expected
     inputs, targets = expected.inputs, expected.targets
     if encoding.columns and (names := expected.names_by_position(len(table.columns))):
-        return dict(zip(names, table.columns, strict=True))
+        ways = [dict(zip(names, table.columns, strict=True))]
+        # A blank last column may be an input, or only a separator that trails each row.
+        fewer = expected.names_by_position(len(names) - 1)
+        if fewer and table.columns[-1].blank.all():
+            ways.append(dict(zip(fewer, table.columns, strict=False)))
+        return min(ways, key=lambda found: _misfits(found, encoding)) if len(ways) > 1 else ways[0]
     refused = [table.find(name) for name in settings.ignore]
     columns = [column for column in table.columns if column not in refused]
     labels = [table.find(name) for name in settings.target or table.targets]
@@ -123,3 +105,18 @@ def _by_position(table: Table, encoding: Encoding, settings: DataSettings) -> di
             "Use data like the data that it was trained on.",
         )
     return dict(zip([*inputs, *targets], [*columns, *labels], strict=False))
+
+
+def _misfits(found: dict[str, Column], encoding: Encoding) -> int:
+    """How many cells are unlike any that their column had in training."""
+    count = 0
+    for field in (*encoding.inputs, *encoding.targets):
+        if (column := found.get(field.column)) is None:
+            continue
+        if field.kind == "number":
+            numbers, (low, high) = field.numbers(column), field.reach
+            fitting = (low <= numbers) & (numbers <= high)
+        else:
+            fitting = (field.read(column) if field.levels else column.among(encoding.classes)) >= 0
+        count += int((~fitting & ~column.unfilled).sum())
+    return count

@@ -33,7 +33,7 @@ def recognises(head: bytes) -> bool:
 
 def _unquoted(cell: str) -> str:
     cell = cell.strip()
-    if cell[:1] not in ("'", '"'):
+    if cell[:1] not in ("'", '"') or cell[1:-1] == "?":  # Only a bare ? is missing.
         return cell
     return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), cell[1:-1])
 

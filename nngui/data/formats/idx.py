@@ -25,7 +25,7 @@ def read(request: Request) -> Table:
     first = _array(source)
     wanted = "labels" if first.ndim == 3 else "images"
     partner = _partner(source, wanted)
-    if partner is None and (wanted == "images" or not request.for_model):
+    if partner is None and (wanted == "images" or request.model is None):
         raise InputError(
             f"The {wanted} that go with {source.name} are not beside it.",
             "Put both files in one folder, with names that differ only in “images” and “labels”.",

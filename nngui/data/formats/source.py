@@ -2,10 +2,10 @@
 
 import gzip
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from nngui.data.limits import check_size
 from nngui.data.settings import ReadSettings
@@ -63,6 +63,18 @@ class Source:
         return b"".join(self.blocks(progress))
 
 
+class Habits(Protocol):
+    """How a model's own file was written, which another is likely to share."""
+
+    @property
+    def encoding(self) -> str | None: ...
+
+    @property
+    def separator(self) -> str | None: ...
+
+    def fits(self, rows: Sequence[Sequence[str]]) -> bool: ...
+
+
 @dataclass(frozen=True)
 class Request:
     """Everything that a reader is given."""
@@ -70,7 +82,5 @@ class Request:
     source: Source
     settings: ReadSettings
     progress: Progress
-    for_model: bool = False
-    """A trained model will be applied to it, so it need not hold a target."""
-    usual_encoding: str | None = None
-    """That of the model's own file."""
+    model: Habits | None = None
+    """For a file that a trained model will be applied to, which need not hold a target."""

@@ -10,7 +10,7 @@ from nngui.data.column import Column
 from nngui.data.formats.bulk import BulkReader
 from nngui.data.formats.grid import Body, Grid, TextRows
 from nngui.data.formats.separators import ALIGNED, guess_quote, guess_separator, split_lines
-from nngui.data.formats.source import Request, Source
+from nngui.data.formats.source import Habits, Request, Source
 from nngui.data.limits import check_shape
 from nngui.data.settings import ENCODINGS
 from nngui.errors import InputError, listed
@@ -48,7 +48,9 @@ def choose_encoding(request: Request) -> tuple[str, int]:
         return chosen, size
     if not telling or telling.startswith(codecs.BOM_UTF8):
         return "utf-8", size
-    return _likeliest_encoding(source.name, telling, request.usual_encoding), size
+    return _likeliest_encoding(
+        source.name, telling, request.model.encoding if request.model else None
+    ), size
 
 
 def _likeliest_encoding(name: str, content: bytes, usual: str | None) -> str:
@@ -97,7 +99,9 @@ def read_text(request: Request) -> Grid:
         lines[-1] += stream.readline(4_000_000)
     lines = [line + "\n" for line in lines[:1000]]
     _refuse_other_formats(name, "".join(lines)[:4096])
-    separator = settings.separator or guess_separator(lines)
+    separator = (
+        settings.separator or _models_separator(lines, request.model) or guess_separator(lines)
+    )
     if separator == "spaces":
         separator = guess_separator(lines, among=("spaces", ALIGNED))
     quote = guess_quote(lines)
@@ -120,6 +124,14 @@ def read_text(request: Request) -> Grid:
     guessed = not settings.encoding and not encoding.startswith("utf")
     note = f"The text is read as {encoding}. If names look garbled, choose another encoding."
     return Grid(name, top, read_columns, read_as, {"encoding": ENCODINGS}, (note,) * guessed)
+
+
+def _models_separator(lines: list[str], model: Habits | None) -> str | None:
+    """That of the model's own file, if it works. A row or two would leave a guess to chance."""
+    if model and model.separator:
+        rows = split_lines(lines[:5], model.separator, guess_quote(lines))
+        return model.separator if model.fits(list(rows)) else None
+    return None
 
 
 def _quickest_type(rows: TextRows, j: int) -> str:

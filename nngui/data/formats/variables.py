@@ -119,15 +119,21 @@ def _read_mat(source: Source, head: bytes) -> dict[str, Array]:
         for name, value in everything.items()
         if not name.startswith("__") and (type(value) is np.ndarray or hasattr(value, "toarray"))
     }
-    variables: dict[str, Any] = {}
-    for name, value in loaded.items():
-        if value.dtype.names and value.size == 1:  # A struct.
-            prefix = f"{name}_" if len(loaded) > 1 else ""
-            variables |= {prefix + field: value[field].item() for field in value.dtype.names}
-        else:
-            variables[name] = value
-    dense = {name: _dense(source, value) for name, value in variables.items()}
+    dense = {name: _dense(source, value) for name, value in _without_structs(loaded).items()}
     return {name: value for name, value in dense.items() if type(value) is np.ndarray}
+
+
+def _without_structs(variables: dict[str, Any]) -> dict[str, Any]:
+    """Each field becomes a variable. In a struct array, it has a cell for each record."""
+    flat: dict[str, Any] = {}
+    for name, value in variables.items():
+        if type(value) is np.ndarray and (fields := value.dtype.names) and value.size:
+            inner = {f: value[f].item() if value.size == 1 else value[f].ravel() for f in fields}
+            prefix = f"{name}_" if len(variables) > 1 else ""
+            flat |= {prefix + field: each for field, each in _without_structs(inner).items()}
+        else:
+            flat[name] = value
+    return flat
 
 
 def _dense(source: Source, value: Any) -> Any:

@@ -17,8 +17,6 @@ def read_table(
 ) -> Table:
     """The table in a file of any format. `expected` is for a file that a model is applied to."""
     settings = settings or ReadSettings()
-    usual_encoding = expected.encoding if expected else None
-    request = Request(source, settings, progress, expected is not None, usual_encoding)
     with reading(source.name, "a table"):
-        found = read_cells(request)
+        found = read_cells(Request(source, settings, progress, expected))
         return found if isinstance(found, Table) else parse_grid(found, settings, expected)

@@ -59,7 +59,7 @@ def assemble(
             table = table.noting(f"A second column is named “{written}”; it is called “{new}”.")
     if skipped := len(columns) - len(kept):
         table = table.noting(f"Skipped {counted(skipped, 'empty column')}.")
-    return _without_clutter(table, filled)
+    return _without_clutter(table, filled, expected)
 
 
 def _known_spacers(empty: tuple[int, ...], in_training: tuple[int, ...]) -> tuple[int, ...]:
@@ -79,8 +79,8 @@ def _gaps_are_values(columns: Sequence[Column], wanted: int) -> bool:
     return len(columns[0]) < 20 and all(column.blank.all() for column in columns[wanted:])
 
 
-def _without_clutter(table: Table, filled: Array) -> Table:
-    clutter = {"empty": filled == 0, "footer": _footer(table, filled)}
+def _without_clutter(table: Table, filled: Array, expected: Expected | None) -> Table:
+    clutter = {"empty": filled == 0, "footer": _footer(table, filled, expected)}
     if table.named and len(table.columns) > 1:
         repeats = [
             column.where(tidy(text) == column.name for text in column.texts)
@@ -102,13 +102,14 @@ def _without_clutter(table: Table, filled: Array) -> Table:
     return replace(table.take(kept), rows_skipped=bool(kept[-1] >= len(kept)))
 
 
-def _footer(table: Table, filled: Array) -> Array:
+def _footer(table: Table, filled: Array, expected: Expected | None) -> Array:
     """The last rows, where they are a total or a remark in the first cell."""
     footer = np.zeros(len(table), bool)
     for row in np.flatnonzero(filled)[:0:-1][:10]:
         first = table.columns[0].text(row).strip()
         remark = filled[row] == 1 < len(table.columns) and not is_value(first)
-        if _TOTAL.fullmatch(first) or (remark and first):
+        known = expected is not None and expected.is_level(first)
+        if (_TOTAL.fullmatch(first) or (remark and first)) and not known:
             codes = table.columns[0].codes
             if codes is not None and np.count_nonzero(codes == codes[row]) == 1:
                 footer[row] = True

@@ -19,7 +19,7 @@ _DECLARED_KINDS = {
 }
 _TARGET_FLAGS = {"c", "class"}
 _ASIDE_FLAGS = {"m", "meta", "i", "ignore", "w", "weight"}
-_PREFIXED = re.compile(r"([cmiw]?)([CDST])#(.+)")
+_PREFIXED = re.compile(r"(?!#)([cmiw]?)([CDST]?)#(.+)")
 
 
 @dataclass(frozen=True)
@@ -43,10 +43,10 @@ def find_declarations(top: TextRows) -> tuple[list[Declaration], int]:
         declared = [_DECLARED_KINDS.get(cell, "category") if cell else None for cell in kinds]
         return list(map(Declaration, names, declared, words)), 3
     prefixed = list(map(_PREFIXED.fullmatch, names))
-    if sum(map(bool, prefixed)) < max(2, len(names) / 2):
+    if not any(found and found[1] for found in prefixed) and not all(prefixed):
         return [], 0
     return [
-        Declaration(found[3], _DECLARED_KINDS[found[2].lower()], frozenset(found[1]))
+        Declaration(found[3], _DECLARED_KINDS.get(found[2].lower()), frozenset(found[1]))
         if found
         else Declaration(name, None, frozenset())
         for name, found in zip(names, prefixed, strict=True)

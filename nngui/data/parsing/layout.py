@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nngui.data.cells import is_missing, is_number, label_key, name_key, without_limit
+from nngui.data.cells import is_missing, is_number, name_key, without_limit
 from nngui.data.dates import looks_like_date
 from nngui.data.formats.grid import TextRows
 from nngui.data.parsing.expected import Expected
@@ -51,7 +51,8 @@ def find_layout(grid: TextRows, header: int | None, expected: Expected | None = 
     if names and names[0].startswith("#"):  # NumPy writes its header as a comment.
         bare = names[0].lstrip("# ")
         names[:1] = [bare] if bare else names[:1] * (len(names) <= body.fields)
-    if len(names) == body.fields - 1 and body.starts_with_row_names():
+    lone_input = expected is not None and len(names) == 1  # Then 2,5 may well be one number.
+    if len(names) == body.fields - 1 and body.starts_with_row_names() and not lone_input:
         names.insert(0, "")  # R names every column but its row names.
     return Layout(tuple(names), header, start, tuple(notes))
 
@@ -113,7 +114,7 @@ class _Body:
             return False
         values = [float(cell.replace(",", ".")) for cell in numbers]
         steps = np.diff(values)
-        if len(values) > 5:
+        if len(values) > 5 or (len(values) > 2 and any(self.words(row)[:1])):
             return bool(np.ptp(steps) < 0.1 * steps.min())
         # 0, 1 is as likely a row of data, unless a name or an unnamed index stands beside it.
         beside = not row[0] or any(self.words(row)[:1])
@@ -130,18 +131,19 @@ def _as_expected(grid: TextRows, body: _Body, expected: Expected) -> tuple[int, 
     """Like `_guess`, where the model knows more than the rows show: its names, or a short file."""
 
     def is_heading(row: Sequence[str], names: Sequence[str]) -> bool:
-        if any(is_value(cell) or label_key(cell) in expected.levels for cell in row):
+        if any(is_value(cell) or expected.is_level(cell) for cell in row):
             return False
         words = (name for name, cell in zip(names, row, strict=False) if not is_missing(cell))
-        return not numeric.isdisjoint(map(name_key, words)) or _is_rule(row) or not numeric
+        return not numeric.isdisjoint(map(name_key, words)) or _is_rule(row) or all_labels
 
-    numeric, keys = set(map(name_key, expected.numeric)), set(map(name_key, expected.names))
+    numeric = set(map(name_key, expected.numeric))
+    all_labels = expected.numeric.isdisjoint(expected.inputs) and not expected.named
     last = max((i for i, row in enumerate(grid) if any(row)), default=0)
     for i, row in enumerate(grid[:_TOP] if expected.named else []):
         written = [cell for cell in row if cell]
-        if sum(name_key(cell) in keys for cell in written) > min(len(written), len(keys)) / 2:
+        if sum(map(expected.is_name, written)) > min(len(written), len(expected.names)) / 2:
             start = i + 1
-            while numeric and start < min(last, i + 3) and is_heading(grid[start], row):
+            while start < min(last, i + 3) and is_heading(grid[start], row):
                 start += 1
             return i + 1, start
     if len(body.rows) >= 10:

@@ -79,7 +79,7 @@ def far_off(numbers: Array, least: float = FAR) -> Array:
     for count in np.flatnonzero(leaps[: min(most, len(off_centre) - 8)] > least)[::-1] + 1:
         heaviness = _heaviness(top[count:], len(off_centre) - count)
         by_luck = 12 / (len(off_centre) - count)  # A few values may not show their tail at all.
-        if np.log(leaps[count - 1] / least) > 4.5 * heaviness + by_luck:
+        if np.log(leaps[count - 1] / least) > 3.5 * heaviness + by_luck:
             return distances >= top[count - 1]
     return np.zeros(len(numbers), bool)
 

@@ -122,9 +122,10 @@ def _rows_are_alike(
 
 
 def _codes(profile: Profile, rows: Array) -> Array:
-    """Its numbers, or a number for each distinct text. NaN for a gap."""
+    """Ranks, which no wild value can sway, or a number for each distinct text. NaN for a gap."""
     if profile.kind == "number":
-        return profile.numbers[rows].astype(np.float64)
+        numbers = profile.numbers[rows]
+        return np.where(np.isnan(numbers), np.nan, np.searchsorted(np.sort(numbers), numbers))
     if profile.kind == "category":
         return np.where((index := profile.column.labels.index[rows]) < 0, np.nan, index)
     few = Column.of_cells("", map(profile.column.text, rows))

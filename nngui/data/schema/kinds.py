@@ -55,11 +55,11 @@ def _holds_codes(column: Column) -> bool:
 
 def _holds_counted_dates(column: Column) -> bool:
     """20240131 shows itself. A spreadsheet's serial days, or Unix time, need a telling name."""
-    first = [cells.number_text(each) for each in column.values[:50] if each == each]
+    first = [text for row in range(min(50, len(column))) if (text := column.text(row).strip())]
     if first and all(map(_COMPACT_DATE.fullmatch, first)):
         return True
     named_so = _DATE_NAME.fullmatch(cells.name_words(column.name)) is not None
-    return named_so and bool(dates.epoch_of(column.values))
+    return named_so and bool(dates.epoch_of(column.numbers))
 
 
 def guess_kind(column: Column) -> str:
@@ -70,9 +70,11 @@ def guess_kind(column: Column) -> str:
         return column.declared
     if _holds_codes(column):
         return "category"
-    if column.codes is None:
-        return "date" if _holds_counted_dates(column) else "number"
-    known = _some_texts(column)
+    kind = "number" if column.codes is None else _kind_of_texts(_some_texts(column))
+    return "date" if kind == "number" and _holds_counted_dates(column) else kind
+
+
+def _kind_of_texts(known: list[str]) -> str:
     clocks = [text for text in known if _DURATION.fullmatch(text)]
     if len(clocks) > 0.8 * len(known) and not all(map(dates.looks_like_date, clocks)):
         return "number"  # No time of day passes 24 hours, so these are durations.

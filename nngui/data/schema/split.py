@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from nngui.data.column import Array
-from nngui.data.schema.duplicates import copies, first_of_each, joined, near_copies
+from nngui.data.schema.duplicates import copies, first_of_each, joined
 from nngui.data.schema.groups import Groups
+from nngui.data.schema.near_copies import huddles, runs
 from nngui.data.schema.roles import Schema
 from nngui.data.schema.timeline import Timeline, find_timeline
 from nngui.data.settings import NO_GROUP, DataSettings
@@ -152,9 +153,12 @@ def _families(candidates: Candidates, groups: Groups | None) -> tuple[Array, str
         return joined(first, shared), f"each “{groups.profile.name}”", False
     if candidates.settings.group != NO_GROUP:
         measured = [p.numbers for p in schema.inputs if p.kind == "number" and p.distinct > 20]
-        near = near_copies(measured, rows)
+        classes = int(candidates.classes.max()) + 1
+        near, timeline = huddles(measured, rows), candidates.timeline
+        if near is None and timeline is None:
+            near = runs(measured, targets[0], rows, classes)
         # Tight classes are no families: without one of them, a class could not be learned.
-        if near is not None and len(np.unique(near)) >= 3 * (candidates.classes.max() + 1):
+        if near is not None and len(np.unique(near)) >= 3 * classes:
             return joined(first, near), "near copies", True
     return first, "copies" if (first != alone).any() else "", False
 

@@ -18,7 +18,8 @@ _TARGET_NAMES = [
     for pattern in (
         r"(target|label|class|classes|outcome|y|output)( ?\d+)?|(target|class) \w+|\w+ label",
         r"survived|species|diagnosis|churn(ed)?|exited|attrition|response|result|variety|quality"
-        r"|(is )?(fraud|spam)|(sale |selling )?price|mpg|medv|median house value|satisfaction",
+        r"|(is )?(fraud|spam)|(sale |selling )?price|mpg|medv|median house value|satisfaction"
+        r"|default|yield",
     )
 ]
 _TIME_NAME = re.compile(r"(.* )?(year|quarter|month|week|day|period)")

@@ -78,6 +78,8 @@ def _candidates(schema: Schema, rows: Array, order: str | None) -> Iterator[Time
         if each in clocks:
             if _orderliness(moments := dates.read_seconds(each.column, "")[rows]) >= 0.9:
                 yield Timeline("", np.arange(len(rows), dtype=np.float64), Sign.NAME)
+            elif len(each.column.texts) > 0.9 * len(rows):  # Then they are all of one day.
+                yield Timeline(each.name, moments, Sign.NAME)
         elif each.kind == "date":
             continue
         elif _TIME_NAME.fullmatch(words) and (numbers := _in_order_written(each)) is not None:
@@ -96,12 +98,31 @@ def _spelled_out(columns: Sequence[Profile], rows: Array) -> Iterator[Timeline]:
     """A date that is kept as a column of years, with others for months, days and so on."""
     by_name = {name_words(each.name): each for each in columns if each.kind != "date"}
     parts = [by_name[name] for name in _CALENDAR if name in by_name]
-    if "year" in by_name and len(parts) > 1:
+    if "year" not in by_name or len(parts) < 2:
+        parts = _like_a_calendar(columns)
+    if parts:
         moments = np.zeros(len(rows))
         for each in parts:
             if (numbers := _in_order_written(each)) is not None:
                 moments = 100 * moments + numbers[rows]
         yield Timeline("/".join(each.name for each in parts), moments, Sign.DATES)
+
+
+def _like_a_calendar(columns: Sequence[Profile]) -> list[Profile]:
+    """Years with months beside them, and perhaps days beyond, whatever they are called."""
+
+    def holds(j: int, lowest: range, highest: range) -> bool:
+        if not (0 <= j < len(columns) and columns[j].whole and len(columns[j].sample)):
+            return False
+        return int(columns[j].extremes[0]) in lowest and int(columns[j].extremes[1]) in highest
+
+    years, first = range(1700, 2200), range(1, 2)
+    for j in (j for j in range(min(len(columns), 100)) if holds(j, years, years)):
+        for step in (1, -1):
+            if holds(j + step, first, range(12, 13)):
+                days = holds(j + 2 * step, first, range(28, 32))
+                return [columns[j + i * step] for i in range(2 + days)]
+    return []
 
 
 def _may_count(profile: Profile) -> bool:
@@ -150,7 +171,7 @@ def _is_followed(timeline: Timeline, schema: Schema, rows: Array) -> bool:
     target = _target_numbers(schema, rows)
     by_chance = 3 / np.sqrt(len(rows))
     if sign is Sign.COUNTING:
-        sorted_by_it = schema.task == "regression" and _is_sorted(target[:, 0])
+        sorted_by_it = schema.task == "regression" and _orderliness(target[:, 0]) > 0.85
         return not sorted_by_it and _memory(target) > max(0.25, by_chance)
     if _is_regular(moments):
         memory = max(_memory(target), _memory_within_series(schema, rows, moments, target))
