@@ -48,7 +48,7 @@ def run(arguments: Namespace) -> int:
         print_json({"setting": planned.name, "runs": runs})
         return DONE
     dataset = planned.setup.dataset
-    rows = [(name, f"mean {dataset.score_name}", "lowest", "highest", "runs")]
+    rows = [(name, f"mean {'accuracy' if dataset.classes else 'R²'}", "lowest", "highest", "runs")]
     for value, scores in scores_by_value(trials).items():
         figures = (mean(scores), min(scores), max(scores)) if scores else (None,) * 3
         average, low, high = (score_text(each, dataset) for each in figures)

@@ -90,7 +90,7 @@ class Dataset:
 
     @property
     def score_name(self) -> str:
-        return "accuracy" if self.classes else "R²"
+        return "accuracy" if self.classes else "R²" if self.outputs == 1 else "mean R²"
 
     @property
     def nbytes(self) -> int:

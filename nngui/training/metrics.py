@@ -87,4 +87,6 @@ def scores_by_target(network: Network, dataset: Dataset, part: Part) -> dict[str
 def score_text(score: float | None, dataset: Dataset) -> str:
     if score is None or not np.isfinite(score):
         return "–"
-    return f"{score:.1%}" if dataset.classes else f"{score:.3f}" if score > -100 else f"{score:.2g}"
+    return (
+        f"{score:.1%}" if dataset.classes else f"{score:z.3f}" if score > -100 else f"{score:.2g}"
+    )

@@ -13,6 +13,7 @@ from nngui.training.baselines import linear_baseline, trivial_baseline
 from nngui.training.metrics import r_squared
 from nngui.training.predicting import chosen_classes
 from nngui.training.snapshot import Snapshot
+from nngui.training.stopping import FEWEST_JUDGES
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,9 +101,8 @@ class Results:
             return f"{rows}. The network learned from these, so they flatter it."
         if self.part_name == "test":
             return f"{rows} from {part.table.name}, which played no part in training or stopping."
-        chose = (
-            " They chose the weights kept, so they flatter a little." if self.snapshot.kept else ""
-        )
+        judged = self.snapshot.kept and len(part) >= FEWEST_JUDGES
+        chose = " They chose the weights kept, so they flatter a little." if judged else ""
         return f"{rows} ({dataset.split.description}), held out of training.{chose}"
 
     def judgement(self, target: int = 0) -> str:

@@ -24,6 +24,8 @@ def with_role(setup: Setup, name: str, role: str) -> Changes:
         changes |= {"target": others, key: [*_without(setup, key, name), name]}
     else:
         changes["target"] = [name] if role == "target" else [*others, name]
+        if setup.experiment.data.group == name:
+            changes["group"] = None
     return changes if changes["target"] == _targets(setup) else changes | {"task": None}
 
 

@@ -38,3 +38,9 @@ def test_a_column_named_label_holds_classes_only_if_they_recur(label, classes):
 def test_a_first_column_that_shows_in_the_last_is_still_an_input(first):
     frame = pd.DataFrame({**first, "staff": A, "ads": B, "takings": 900 * KIND + 50 * B + A})
     assert opened(frame).schema.targets[0].name == "takings"
+
+
+def test_a_rare_flag_beside_a_common_label_is_no_second_class():
+    rows = np.arange(240)
+    frame = pd.DataFrame({"a": A, "b": B, "rare": rows < 2, "paid": rows < 238})
+    assert opened(frame).encoding.input_columns == ["a", "b", "rare"]

@@ -12,6 +12,7 @@ from nngui.data.parsing.names import named_like_identifier
 from nngui.data.schema.kinds import Profile
 from nngui.data.settings import NO_GROUP
 from nngui.data.table import Table
+from nngui.errors import InputError
 
 _INDIVIDUAL = re.compile(
     r"(patient|subject|subj|participant|person|individual|user|customer|client|student|speaker"
@@ -61,7 +62,9 @@ def find_groups(
     if chosen == NO_GROUP:
         return None
     if chosen is not None:
-        return Groups(profiles[table.names.index(table.find(chosen).name)], True, True)
+        if (profile := profiles[table.names.index(table.find(chosen).name)]) in targets:
+            raise InputError(f"“{profile.name}” cannot be both the target and the group.")
+        return Groups(profile, of_individuals=True, only_identifies=True)
     rows = np.random.default_rng(0).permutation(min(len(table), _LOOKED_AT))
     found = []
     for each in profiles:

@@ -211,10 +211,10 @@ def profile_columns(table: Table, kinds: dict[str, str]) -> list[Profile]:
     for column in table.columns:
         if column not in _guessed:
             _guessed[column] = guess_kind(column)
-    return [_profile(each, kinds.get(each.name, _guessed[each])) for each in table.columns]
+    return [_profile(each, kinds.get(each.name, _guessed[each]), table) for each in table.columns]
 
 
-def _profile(column: Column, kind: str) -> Profile:
+def _profile(column: Column, kind: str, table: Table) -> Profile:
     units = units_of(column) if kind == "number" else []
-    decimal = column.decimal or cells.decimal_shown(column.texts[:1000])
+    decimal = column.decimal or cells.decimal_shown(column.texts[:1000]) or table.decimal_shown
     return Profile(column, kind, Notation(decimal, units[0] if len(units) == 1 else ""))

@@ -10,7 +10,13 @@ from nngui.data.schema.groups import Groups, find_groups
 from nngui.data.schema.identifiers import identifier_reason
 from nngui.data.schema.kinds import KINDS, Profile, profile_columns
 from nngui.data.schema.pictures import guess_picture, label_beside_pixels
-from nngui.data.schema.targets import guess_targets, holds_classes, numbered_targets, one_hot_set
+from nngui.data.schema.targets import (
+    guess_targets,
+    holds_classes,
+    names_one_target,
+    numbered_targets,
+    one_hot_set,
+)
 from nngui.data.settings import DataSettings
 from nngui.data.table import Picture, Table
 from nngui.errors import InputError, listed
@@ -79,7 +85,11 @@ def find_schema(table: Table, settings: DataSettings) -> Schema:
         not_targets = [*insisted, *grouping, *find(table.asides)]
         targets = _guess_targets(table, offered, identifiers, not_targets)
     one_hot = one_hot_set(targets[0], profiles)
-    if guessed and one_hot and not set(one_hot) & {*refused, *insisted}:
+    if (
+        guessed
+        and one_hot
+        and not (set(one_hot) & {*refused, *insisted} or names_one_target(one_hot))
+    ):
         targets = one_hot
 
     others = [each for each in offered if each not in targets]

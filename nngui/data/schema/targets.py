@@ -61,9 +61,19 @@ def one_hot_set(member: Profile, columns: Sequence[Profile]) -> list[Profile]:
     for start in range(place - first, -1, -1):
         right = (flags[start:].cumsum(axis=0) == 1).mean(axis=1)
         length = 1 + int(right.argmax())
-        if right.max() >= 0.98 and length > max(1, place - first - start):
+        rarest = flags[start : start + length].mean(axis=1).min()
+        slips = 1 - right.max()
+        if slips <= min(0.02, rarest / 5) and rarest and length > max(1, place - first - start):
             return list(columns[first + start : first + start + length])
     return []
+
+
+def names_one_target(one_hot: Sequence[Profile]) -> bool:
+    """In `healthy, label`, the label is the target and the other is only its opposite."""
+    named = [
+        any(name.fullmatch(name_words(each.name)) for name in _TARGET_NAMES) for each in one_hot
+    ]
+    return len(one_hot) == 2 and sum(named) == 1
 
 
 def _flags(profile: Profile) -> Array | None:

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QFrame
 
 from nngui.data.dataset import Dataset
-from nngui.errors import Progress
+from nngui.errors import Progress, listed
 from nngui.training.metrics import score_text
 from nngui.training.results import Answers, Results, assess
 from nngui.ui.frame import Frame
@@ -29,7 +29,8 @@ class ScoreCard(QFrame):
 
     def present(self, answers: Answers, target: int) -> None:
         dataset = answers.dataset
-        self.score.setText(f"{dataset.score_name} {score_text(answers.scores[target], dataset)}")
+        name = "accuracy" if dataset.classes else "R²"
+        self.score.setText(f"{name} {score_text(answers.scores[target], dataset)}")
         if dataset.classes:
             self.detail.setText(f"{answers.confusion.trace():,} of {len(answers.part):,} right")
         else:
@@ -71,7 +72,7 @@ class ResultsPanel(SlowPanel[Results]):
             self.target,
             self.part,
         )
-        self.target.setMinimumContentsLength(16)
+        self.target.setMinimumContentsLength(10)
         self.target.hide()
         self._doubts_shown: tuple[str, ...] = ()
         self.say("Working…")
@@ -92,17 +93,18 @@ class ResultsPanel(SlowPanel[Results]):
         dataset = result.snapshot.dataset
         names = [] if dataset.classes else dataset.encoding.output_names
         target = max(0, min(self.target.currentIndex(), len(names) - 1))
-        scores = (score_text(each, dataset) for each in result.network.scores)
-        captions = (f"{name}: R² {score}" for name, score in zip(names, scores, strict=False))
-        self.target.offer({caption: index for index, caption in enumerate(captions)}, target)
+        self.target.offer({name: index for index, name in enumerate(names)}, target)
         self.target.setVisible(len(names) > 1)
         self.subtitle.setText(result.provenance)
         self._show_doubts(dataset)
         untrained = self._started_for is not None and self._started_for.untrained
+        judgement = result.judgement(target)
+        if len(names) > 1:
+            scores = zip(names, result.network.scores, strict=True)
+            each = [f"{name} {score_text(score, dataset)}" for name, score in scores]
+            judgement = f"R²: {listed(each, 6)}.\n{names[target]}: {judgement}"
         self.judgement.setText(
-            "The network has not been trained yet. Press Train."
-            if untrained
-            else result.judgement(target)
+            "The network has not been trained yet. Press Train." if untrained else judgement
         )
         for card, answers in zip(
             self.cards, (result.network, result.linear, result.trivial), strict=True
