@@ -7,7 +7,7 @@ from nngui.cli.common import (
     open_setup,
 )
 from nngui.cli.output import print_json, print_table
-from nngui.data.describing import describe_columns, headline, split_summary
+from nngui.data.datasets.describing import describe_columns, headline, split_summary
 
 
 def run(arguments: Namespace) -> int:

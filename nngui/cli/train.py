@@ -15,7 +15,7 @@ from nngui.cli.common import (
     saved_run,
 )
 from nngui.cli.output import print_doubts, print_json, print_notes, print_table
-from nngui.data.describing import headline, split_summary
+from nngui.data.datasets.describing import headline, split_summary
 from nngui.errors import listed
 from nngui.files.exports import export_for
 from nngui.training.baselines import trivial_baseline

@@ -3,5 +3,5 @@
     formats: bytes to cells  ->  parsing: cells to a `Table`  ->  schema: roles and the split
     ->  encoding: the table to numbers
 
-`preparing.prepare` takes a table through the last two, and gives a `Dataset`.
+`datasets.preparing` takes a table through the last two, and gives a `Dataset`.
 """

@@ -13,14 +13,14 @@ import numpy as np
 from nngui.core.arrays import Array
 from nngui.data.cells import Notation
 from nngui.data.column import Column
-from nngui.data.dataset import Dataset, build_dataset
+from nngui.data.datasets.dataset import Dataset, build_dataset
+from nngui.data.datasets.reopening import match_table
+from nngui.data.datasets.separate_test import labelled_part
 from nngui.data.encoding.encoding import Encoding
-from nngui.data.reopening import match_table
 from nngui.data.schema.groups import Groups
 from nngui.data.schema.kinds import Profile
 from nngui.data.schema.roles import Schema
 from nngui.data.schema.split import Split
-from nngui.data.separate_test import labelled_part
 from nngui.data.settings import DataSettings
 from nngui.data.table import Table
 from nngui.files.encoding_format import Json, pack_picture, unpack_picture

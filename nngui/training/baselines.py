@@ -12,7 +12,7 @@ from nngui.core.minimisers import minimise
 from nngui.core.network import Network, forward
 from nngui.core.parameters import Parameters
 from nngui.data.column import spread_rows
-from nngui.data.dataset import Dataset
+from nngui.data.datasets.dataset import Dataset
 from nngui.errors import Progress, unwatched
 
 _ITERATIONS = 100

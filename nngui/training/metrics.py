@@ -8,7 +8,7 @@ import numpy as np
 from nngui.core.activations import ALL_ACTIVATIONS
 from nngui.core.arrays import Array
 from nngui.core.network import Network, output_z
-from nngui.data.dataset import Dataset, Part
+from nngui.data.datasets.dataset import Dataset, Part
 from nngui.training.plan import Plan
 from nngui.training.predicting import chosen_classes
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from nngui.core.arrays import Array
 from nngui.core.network import Network
+from nngui.data.datasets.reopening import ready_for
 from nngui.data.encoding.encoding import Encoding
-from nngui.data.reopening import ready_for
 from nngui.data.settings import DataSettings
 from nngui.data.table import Table, table_of
 from nngui.errors import Progress, unwatched

@@ -16,7 +16,7 @@ from nngui.core.initialisers import initialise
 from nngui.core.network import Network
 from nngui.core.optimisers import OPTIMISERS
 from nngui.core.parameters import count_parameters
-from nngui.data.dataset import Dataset
+from nngui.data.datasets.dataset import Dataset
 from nngui.errors import InputError, counted
 from nngui.machine import physical_memory, usable_cores
 from nngui.training.experiment import Experiment

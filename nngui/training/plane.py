@@ -8,7 +8,7 @@ import numpy as np
 
 from nngui.core.arrays import Array
 from nngui.data.column import spread_rows
-from nngui.data.dataset import Dataset, Part
+from nngui.data.datasets.dataset import Dataset, Part
 
 
 def plain_inputs(dataset: Dataset) -> list[str]:

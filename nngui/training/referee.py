@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from nngui.core.network import Network, output_z
-from nngui.data.dataset import Dataset
+from nngui.data.datasets.dataset import Dataset
 from nngui.training.history import History
 from nngui.training.metrics import NO_SCORE, Outputs, Score, evaluate, row_costs, score_outputs
 from nngui.training.plan import Plan

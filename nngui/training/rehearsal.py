@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nngui.data.dataset import Dataset
+from nngui.data.datasets.dataset import Dataset
 from nngui.training.stopping import FEWEST_JUDGES
 
 

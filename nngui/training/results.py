@@ -7,7 +7,7 @@ import numpy as np
 
 from nngui.core.arrays import Array
 from nngui.core.network import Network, output_z
-from nngui.data.dataset import Dataset, Part
+from nngui.data.datasets.dataset import Dataset, Part
 from nngui.errors import Progress, counted, unwatched
 from nngui.training.baselines import linear_baseline, trivial_baseline
 from nngui.training.metrics import r_squared

@@ -8,7 +8,7 @@ import numpy as np
 from nngui.core.arrays import Array
 from nngui.core.network import Network
 from nngui.core.parameters import Parameters
-from nngui.data.dataset import Dataset
+from nngui.data.datasets.dataset import Dataset
 from nngui.training.experiment import SPECS, Experiment
 from nngui.training.history import COLUMNS
 from nngui.training.metrics import Score, evaluate, final_scores, scores_by_target

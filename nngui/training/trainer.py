@@ -10,7 +10,7 @@ from nngui.core.arrays import Array
 from nngui.core.network import Network, dropout_masks
 from nngui.core.optimisers import OPTIMISERS, flush_tiny
 from nngui.core.parameters import Parameters
-from nngui.data.dataset import Dataset
+from nngui.data.datasets.dataset import Dataset
 from nngui.errors import InputError
 from nngui.memory import reuse_freed_memory
 from nngui.training.experiment import GROUP_OF, Experiment

@@ -6,7 +6,7 @@ from PySide6.QtCore import QByteArray, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow
 
-from nngui.data.describing import reading_summary
+from nngui.data.datasets.describing import reading_summary
 from nngui.data.formats.source import Source
 from nngui.locate import resource
 from nngui.ui.bug_bar import BugBar

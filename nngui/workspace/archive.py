@@ -9,7 +9,7 @@ import numpy as np
 from nngui import __version__
 from nngui.core.network import Network
 from nngui.core.parameters import Parameters
-from nngui.data.dataset import Dataset, empty_dataset
+from nngui.data.datasets.dataset import Dataset, empty_dataset
 from nngui.data.formats.source import Source
 from nngui.data.formats.variables import read_variables
 from nngui.data.samples.drawing import Drawing

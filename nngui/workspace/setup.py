@@ -6,13 +6,13 @@ from functools import cached_property
 from pathlib import Path
 
 from nngui.core.network import Network
-from nngui.data.dataset import Dataset, empty_dataset
+from nngui.data.datasets.dataset import Dataset, empty_dataset
+from nngui.data.datasets.preparing import prepare, prepare_for_model
+from nngui.data.datasets.separate_test import with_test_rows
 from nngui.data.formats.source import Source
 from nngui.data.parsing import read_table
-from nngui.data.preparing import prepare, prepare_for_model
 from nngui.data.samples import SAMPLES, sample_table
 from nngui.data.samples.drawing import Drawing
-from nngui.data.separate_test import with_test_rows
 from nngui.data.settings import ReadSettings
 from nngui.data.table import Table
 from nngui.errors import InputError, Progress, unwatched

@@ -3,7 +3,7 @@
 import numpy as np
 
 from nngui.data.column import Column
-from nngui.data.preparing import prepare
+from nngui.data.datasets.preparing import prepare
 from nngui.data.table import Table
 from nngui.training.experiment import Experiment
 from nngui.workspace.setup import Setup

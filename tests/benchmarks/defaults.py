@@ -17,8 +17,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from threadpoolctl import threadpool_limits
 
+from nngui.data.datasets.preparing import prepare
 from nngui.data.formats.source import Source
-from nngui.data.preparing import prepare
 from nngui.training.experiment import Experiment
 from nngui.training.trainer import Trainer
 from nngui.workspace.setup import Setup

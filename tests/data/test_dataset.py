@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nngui.data.preparing import prepare
+from nngui.data.datasets.preparing import prepare
 from nngui.data.samples import SAMPLES, sample_table
 from nngui.data.settings import DataSettings, ReadSettings
 from nngui.data.table import table_of

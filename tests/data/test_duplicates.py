@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nngui.data.preparing import prepare
+from nngui.data.datasets.preparing import prepare
+from nngui.data.datasets.separate_test import with_test_rows
 from nngui.data.schema.duplicates import copies
-from nngui.data.separate_test import with_test_rows
 from nngui.data.table import table_of
 
 

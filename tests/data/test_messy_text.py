@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nngui.data import cells, limits
+from nngui.data.datasets.preparing import prepare
 from nngui.data.formats.source import Source
 from nngui.data.parsing import read_table
-from nngui.data.preparing import prepare
 from nngui.data.settings import ReadSettings
 from nngui.errors import InputError
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nngui.data.column import Array, Column
-from nngui.data.dataset import Dataset, build_dataset, empty_dataset
-from nngui.data.reopening import match_table, schema_of
+from nngui.data.datasets.dataset import Dataset, build_dataset, empty_dataset
+from nngui.data.datasets.reopening import match_table, schema_of
 from nngui.data.schema.split import Split
 from nngui.data.settings import NO_GROUP, DataSettings
 from nngui.data.table import TEST, TRAINING, VALIDATION

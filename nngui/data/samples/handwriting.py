@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from nngui.data.column import Array, spread_rows
-from nngui.data.dataset import Dataset
+from nngui.data.datasets.dataset import Dataset
 from nngui.data.table import Picture
 
 _FINE = 4  # Each pixel is drawn as this many squared, and averaged.

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QToolButton
 
+from nngui.data.datasets.describing import shape_summary
 from nngui.data.derived import DERIVED
-from nngui.data.describing import shape_summary
 from nngui.data.samples import SAMPLES
 from nngui.training.experiment import SPECS
 from nngui.ui.documents import BLANK, Documents

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHeaderView, QWidget
 
-from nngui.data.describing import column_summary
+from nngui.data.datasets.describing import column_summary
 from nngui.data.schema.kinds import Profile
 from nngui.data.schema.roles import Schema
 from nngui.ui.theme import theme

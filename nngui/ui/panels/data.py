@@ -8,8 +8,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu, QScrollArea
 
-from nngui.data.dataset import Dataset
-from nngui.data.describing import shape_summary, split_summary
+from nngui.data.datasets.dataset import Dataset
+from nngui.data.datasets.describing import shape_summary, split_summary
 from nngui.data.formats.source import Source
 from nngui.data.schema.kinds import KINDS
 from nngui.data.schema.roles import real_columns

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame
 
-from nngui.data.dataset import Dataset
+from nngui.data.datasets.dataset import Dataset
 from nngui.errors import Progress, listed
 from nngui.training.metrics import score_text
 from nngui.training.results import Answers, Results, assess

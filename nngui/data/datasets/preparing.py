@@ -6,18 +6,18 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from nngui.data.column import Array
-from nngui.data.dataset import Dataset, build_dataset
-from nngui.data.encoding.encoding import Encoding, one_hot_classes
-from nngui.data.encoding.fitting import fit_encoding
-from nngui.data.encoding.surprises import surprises
-from nngui.data.marks import NO_MARKS, among_marks, row_marks
-from nngui.data.notes import column_notes, left_out_note, wild_note
-from nngui.data.reopening import (
+from nngui.data.datasets.dataset import Dataset, build_dataset
+from nngui.data.datasets.marks import NO_MARKS, among_marks, row_marks
+from nngui.data.datasets.notes import column_notes, left_out_note, wild_note
+from nngui.data.datasets.reopening import (
     known_targets,
     match_table,
     schema_of,
     was_fitted_to,
 )
+from nngui.data.encoding.encoding import Encoding, one_hot_classes
+from nngui.data.encoding.fitting import fit_encoding
+from nngui.data.encoding.surprises import surprises
 from nngui.data.schema.roles import Schema, find_schema, real_columns
 from nngui.data.schema.split import Candidates, Split, split_rows
 from nngui.data.schema.wild import find_wild, rows_with_rare_codes

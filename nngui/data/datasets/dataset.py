@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from nngui.data.column import Array
-from nngui.data.doubts import doubts_of, leak_notes, rare_class_note
+from nngui.data.datasets.doubts import doubts_of, leak_notes, rare_class_note
+from nngui.data.datasets.marks import NO_MARKS, all_marks, row_marks
 from nngui.data.encoding.encoding import Encoding
-from nngui.data.marks import NO_MARKS, all_marks, row_marks
 from nngui.data.schema.roles import Schema
 from nngui.data.schema.split import Split
 from nngui.data.table import Table

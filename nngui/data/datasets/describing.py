@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from nngui.data.dataset import Dataset
+from nngui.data.datasets.dataset import Dataset
 from nngui.data.schema.kinds import Profile
 from nngui.errors import counted, listed
 

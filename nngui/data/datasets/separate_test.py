@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from nngui.data.column import Array
-from nngui.data.dataset import Dataset, Part, encode_part
+from nngui.data.datasets.dataset import Dataset, Part, encode_part
+from nngui.data.datasets.marks import row_marks
+from nngui.data.datasets.notes import left_out_note, wild_note
+from nngui.data.datasets.reopening import known_targets, match_table
 from nngui.data.encoding.surprises import surprises
-from nngui.data.marks import row_marks
-from nngui.data.notes import left_out_note, wild_note
-from nngui.data.reopening import known_targets, match_table
 from nngui.data.schema.duplicates import copies
 from nngui.data.schema.far_values import far_off
 from nngui.data.schema.roles import real_columns
