@@ -84,8 +84,18 @@ class Column:
             return np.broadcast_to(number, len(self))
         return np.where(self.codes >= 0, np.array([*flags, False])[self.codes], number)
 
+    @cached_property
+    def extremes(self) -> tuple[float, float] | None:
+        """Its lowest and highest cell, if all are finite numbers. That spares many other passes."""
+        if self.codes is not None or not len(self):
+            return None
+        low, high = float(self.values.min()), float(self.values.max())
+        return (low, high) if np.isfinite([low, high]).all() else None
+
     @property
     def blank(self) -> Array:
+        if self.extremes:
+            return np.broadcast_to(False, len(self))
         any_blank = not all(map(str.strip, self.texts))
         if not any_blank and self.codes is not None:
             return (self.codes < 0) & np.isnan(self.values)
@@ -106,6 +116,8 @@ class Column:
 
     def numbers_in(self, notation: Notation) -> Array:
         """Each row's number, or NaN."""
+        if self.extremes:
+            return self.values
         key = notation if self.texts else None
         if key not in self._numbers:
             numbers = self.values
@@ -128,7 +140,7 @@ class Column:
 
     def strays(self, numbers: Array) -> Array:
         """The rows that hold something, but of which `numbers` made nothing."""
-        unread = np.isnan(numbers)
+        unread = np.isnan(numbers[:0] if self.extremes else numbers)
         return np.flatnonzero(unread & ~self.unfilled if unread.any() else unread)
 
     @cached_property
@@ -233,3 +245,9 @@ def spread_rows(count: int, most: int = 2000) -> Array:
     if count <= most:
         return np.arange(count)
     return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+
+
+def take_rows(values: Array, rows: Array) -> Array:
+    """`values[rows]` for rows in ascending order. If they have no gaps, nothing is copied."""
+    unbroken = len(rows) > 0 and rows[-1] - rows[0] == len(rows) - 1
+    return values[rows[0] : rows[-1] + 1] if unbroken else values.take(rows)

@@ -45,7 +45,12 @@ def pixels(rng):
 
 def run(reader, path):
     command = [sys.executable, "-c", PROBE.format(reader), path]
-    return min(tuple(map(float, subprocess.check_output(command).split())) for _ in range(2))
+    return tuple(map(float, subprocess.check_output(command).split()))
+
+
+def contest(path):
+    """Each reader's best seconds and megabytes of five. They take turns, to meet the same load."""
+    return map(min, zip(*([run(each, path) for each in READERS] for _ in range(5)), strict=True))
 
 
 def main():
@@ -55,7 +60,7 @@ def main():
         with tempfile.TemporaryDirectory() as folder:
             header, body = frame.to_csv(index=False).split("\n", 1)
             (path := Path(folder, "large.csv")).write_text(f"{header}\n{body * repeats}")
-            (ours, peak), (theirs, _) = (run(reader, path) for reader in READERS)
+            (ours, peak), (theirs, _) = contest(path)
         count, width = len(frame) * repeats, frame.shape[1]
         allowed = 5 * 4 * count * width / 1e6 + 300
         name = f"{count:,} × {width}, {make.__name__}"

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from nngui.data.cells import truth
-from nngui.data.column import Array, Column
+from nngui.data.column import Array, Column, take_rows
 from nngui.data.derived import derived_names, with_derived
 from nngui.data.encoding.fields import Field, compress, uncompress
 from nngui.data.limits import check_shape
@@ -125,7 +125,7 @@ class Encoding:
         dtype: DTypeLike = np.float64,
         progress: Progress = unwatched,
     ) -> Array:
-        """The scaled (rows, inputs) matrix for some rows of what `read_inputs` gave."""
+        """The scaled (rows, inputs) matrix for ascending rows of what `read_inputs` gave."""
         units = len(self.input_scale)
         check_shape("The matrix of inputs", len(rows), units)
         x = np.empty((len(rows), units), dtype)
@@ -134,7 +134,9 @@ class Encoding:
         def encode_block(start: int) -> None:
             block = rows[start : start + step]
             pairs = zip(self.inputs, values, strict=True)
-            raw = np.concatenate([each.expand(read[block]) for each, read in pairs], dtype=float)
+            raw = np.concatenate(
+                [each.expand(take_rows(read, block)) for each, read in pairs], dtype=float
+            )
             x[start : start + step] = self.scale_inputs(raw).astype(dtype, copy=False).T
             progress(start / len(rows))
 

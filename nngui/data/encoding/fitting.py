@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from nngui.data import dates
-from nngui.data.column import Array, spread_rows
+from nngui.data.column import Array, spread_rows, take_rows
 from nngui.data.derived import DERIVED, with_derived
 from nngui.data.encoding.doubtful_cells import only_order
 from nngui.data.encoding.encoding import Encoding
@@ -40,7 +40,7 @@ def fit_encoding(table: Table, schema: Schema, split: Split, settings: DataSetti
         values = field.read(table[field.column])
         if field.kind == "number" and may_compress:
             field = replace(field, knee=input_knee(values, amounts, rows))
-        return _fit(field, values[rows])
+        return _fit(field, take_rows(values, rows))
 
     fitted = map_on_cores(fit, fields, len(rows) * len(fields))
     inputs = tuple(field for field, _, _ in fitted)

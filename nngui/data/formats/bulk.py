@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import chain
 from typing import IO, Any
 
 import numpy as np
@@ -86,7 +87,7 @@ class BulkReader:
         # in it keeps pandas from reading a category such as 01 as a number.
         first = mark.join("x" if j in self.as_text else "0" for j in range(self.width))
         frame = pd.read_csv(
-            io.BytesIO(f"{first}\n{block}".encode()),
+            _Feed(f"{first}\n", block),
             sep=r"\s+" if separator == "spaces" else mark,
             quotechar=self.quote,
             header=None,
@@ -133,6 +134,18 @@ class BulkReader:
                 codes[start : start + len(content)] = np.append(own, -1)[content]
             start += len(content)
         return Column("", values, codes, tuple(map(str, distinct)))
+
+
+class _Feed(io.StringIO):
+    """Text for pandas to read, without the copies that a real stream would make of all of it."""
+
+    def __init__(self, first: str, rest: str) -> None:
+        super().__init__()
+        step = 1 << 18
+        self._slices = chain([first], (rest[at : at + step] for at in range(0, len(rest), step)))
+
+    def read(self, size: int | None = -1) -> str:
+        return next(self._slices, "")
 
 
 def _blocks(stream: IO[str], size: int, quote: str) -> Iterator[str]:

@@ -26,10 +26,10 @@ def assemble(
     """Name the columns below the header, and clear away what is not data, saying so."""
     names = [*layout.names, *[""] * len(columns)][: len(columns)]
     lines = layout.start + 1 + np.arange(len(columns[0]) if columns else 0)
-    filled = np.zeros(len(lines), np.int32)
+    filled = np.zeros(len(lines), np.int16)
     kept, empty = [], []
     for j, (written, column) in enumerate(zip(names, columns, strict=True)):
-        present = ~column.blank
+        present = np.True_ if column.extremes else ~column.blank
         filled += present
         if written or present.any():
             kept.append((written, column))

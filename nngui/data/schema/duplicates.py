@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nngui.data.column import Array, spread_rows
+from nngui.data.column import Array, spread_rows, take_rows
 from nngui.data.parallel import map_on_cores
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -59,7 +59,9 @@ def fingerprints(columns: Sequence[Array], rows: Array) -> Array:
     def of_block(block: Array) -> Array:
         keys = np.zeros(len(block), np.uint64)
         for column in columns:
-            keys ^= np.add(column[block], 0.0, dtype=np.float64).view(np.uint64)  # -0 becomes 0.
+            keys ^= np.add(take_rows(column, block), 0.0, dtype=np.float64).view(
+                np.uint64
+            )  # -0 becomes 0.
             keys *= _MIXER
             keys ^= keys >> np.uint64(32)
         return keys

@@ -133,6 +133,8 @@ class Profile:
     @cached_property
     def absent(self) -> Array:
         """The rows that have no value."""
+        if self.column.extremes and self.missing_code is None:
+            return np.arange(0)
         if self.kind == "number":
             return np.flatnonzero(np.isnan(self.numbers))
         if self.kind == "category":
@@ -168,6 +170,8 @@ class Profile:
     @cached_property
     def extremes(self) -> tuple[float, float]:
         """Its lowest and its highest number."""
+        if self.column.extremes and self.missing_code is None:
+            return self.column.extremes
         return float(np.fmin.reduce(self.numbers)), float(np.fmax.reduce(self.numbers))
 
     @cached_property
