@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from nngui.data import cells, limits
 from nngui.data.datasets.preparing import prepare
+from nngui.data.formats.growing import GrowingColumn
 from nngui.data.formats.source import Source
 from nngui.data.parsing import read_table
 from nngui.data.settings import ReadSettings
@@ -280,3 +281,22 @@ def test_codes_keep_their_zeros_and_postcodes_are_categories():
     encoding = prepare(read_table(Source("t.csv", text.encode()))).encoding
     assert encoding.classes == ("00", "01", "02")
     assert encoding.input_names[:4] == ["size", "area=02139", "area=94110", "Post code=4000"]
+
+
+@given(
+    st.lists(
+        st.lists(st.sampled_from([0, 300, 1.5]) | st.none(), min_size=1)
+        | st.text("ab", min_size=1),
+        min_size=1,
+    )
+)
+def test_a_column_keeps_its_cells_whatever_each_block_turns_out_to_hold(blocks):
+    column, expected = GrowingColumn(pieces=1), []
+    for block in blocks:
+        if isinstance(block, str):
+            column.add(np.arange(len(block)), np.array(list(block), object))
+            expected += block
+        else:
+            column.add(np.array([np.nan if each is None else each for each in block]), None)
+            expected += ["" if each is None else str(each) for each in block]
+    assert list(map(column.column().text, range(column.rows))) == expected

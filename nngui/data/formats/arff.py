@@ -88,10 +88,11 @@ def read(request: Request) -> Table:
                 f"Row {number} of {name} has {len(cells)} values for {len(declared)} attributes."
             )
         rows.write(",".join(cells) + "\n")
+    length = rows.tell()
     rows.seek(0)
     as_text = {j: "category" for j, kind in enumerate(kinds) if kind != "number"}
     reader = BulkReader(name, "comma", '"', "point", len(declared), as_text)
-    columns = reader.read(rows, 0, lambda count: request.progress(count / len(numbers)))
+    columns = reader.read(rows, length, 0, lambda count: request.progress(count / len(numbers)))
     names = unique_names([_unquoted(each[1]) for each in declared])
     return Table(
         name,

@@ -13,6 +13,7 @@ import numpy as np
 
 from nngui.data.cells import MISSING_NUMBERS
 from nngui.data.column import Array, Column
+from nngui.data.formats.growing import GrowingColumn
 from nngui.data.formats.separators import ALIGNED, widen
 from nngui.data.parallel import WORKERS
 from nngui.data.settings import SEPARATORS
@@ -43,24 +44,24 @@ class BulkReader:
     as_text: Mapping[int, str]
     """The columns not to be read as numbers, with the pandas type that is quickest for each."""
 
-    def read(self, stream: IO[str], skipped: int, on_rows: Callable[[int], None]) -> list[Column]:
-        """From where `stream` stands, which is after `skipped` rows."""
-        pieces: list[list[Piece]] = [[] for _ in range(self.width)]
-        rows = 0
+    def read(
+        self, stream: IO[str], length: int, skipped: int, on_rows: Callable[[int], None]
+    ) -> list[Column]:
+        """From where `stream` stands, which is after `skipped` rows. `length` is about its own."""
+        size = min(8_000_000 + 8000 * self.width, 20_000_000)
+        columns = [GrowingColumn(pieces=1 + length // size) for _ in range(self.width)]
         pending: deque[Future[list[Piece]]] = deque()
-        blocks = _blocks(stream, min(8_000_000 + 8000 * self.width, 20_000_000), self.quote)
+        blocks = _blocks(stream, size, self.quote)
         with ThreadPoolExecutor(WORKERS) as pool:
             while (block := next(blocks, None)) or pending:
                 if block:
                     pending.append(pool.submit(self._parse, block))
                 if not block or len(pending) > WORKERS:
-                    for column, piece in zip(
-                        pieces, self._result(pending.popleft(), skipped + rows), strict=True
-                    ):
-                        column.append(piece)
-                    rows += len(pieces[0][-1][0])
-                    on_rows(rows)
-            return list(pool.map(self._join, pieces))
+                    pieces = self._result(pending.popleft(), skipped + columns[0].rows)
+                    for column, piece in zip(columns, pieces, strict=True):
+                        column.add(*piece)
+                    on_rows(columns[0].rows)
+        return [each.column() for each in columns]
 
     def _parse(self, block: str) -> list[Piece]:
         try:
@@ -115,26 +116,6 @@ class BulkReader:
                 ) from error
             raise
 
-    def _join(self, pieces: list[Piece]) -> Column:
-        import pandas as pd
-
-        wordy = [texts for _, texts in pieces if texts is not None]
-        if not wordy:
-            values = np.concatenate([numbers for numbers, _ in pieces])
-            pieces.clear()
-            return Column("", values)
-        renumbered, distinct = pd.factorize(np.concatenate(wordy))
-        length, start = sum(len(cells) for cells, _ in pieces), 0
-        values, codes = np.full(length, np.nan), np.full(length, -1, np.int32)
-        for content, texts in pieces:
-            if texts is None:
-                values[start : start + len(content)] = content
-            else:
-                own, renumbered = np.split(renumbered, [len(texts)])
-                codes[start : start + len(content)] = np.append(own, -1)[content]
-            start += len(content)
-        return Column("", values, codes, tuple(map(str, distinct)))
-
 
 class _Feed(io.StringIO):
     """Text for pandas to read, without the copies that a real stream would make of all of it."""
@@ -166,7 +147,9 @@ def _piece(cells: Any) -> Piece:
         codes, texts = cells.factorize()
         return codes.astype(np.int32), np.asarray(texts, object)
     if cells.dtype.kind not in "iuf":
-        return np.arange(len(cells), dtype=np.int32), np.asarray(cells, object)
+        texts = np.asarray(cells, object)
+        present = ~np.asarray(cells.isna())
+        return np.where(present, present.cumsum() - 1, -1), texts[present]
     numbers = cells.to_numpy()
     # Pixels, the usual content of a wide file, need one byte each rather than eight.
     small = numbers.dtype.kind == "i" and numbers.view(np.uint64).max(initial=0) < 256

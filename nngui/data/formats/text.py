@@ -118,7 +118,7 @@ def read_text(request: Request) -> Grid:
         with open_text(request.source, encoding) as stream:
             for _ in islice(split_lines(iter(stream.readline, ""), separator, quote), body.start):
                 pass
-            return reader.read(stream, body.start, on_rows)
+            return reader.read(stream, size, body.start, on_rows)
 
     read_as = {"encoding": encoding, "separator": "spaces" if separator == ALIGNED else separator}
     guessed = not settings.encoding and not encoding.startswith("utf")
