@@ -3,7 +3,7 @@
 import io
 import re
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain
@@ -11,17 +11,12 @@ from typing import IO, Any
 
 import numpy as np
 
-from nngui.data.cells import MISSING_NUMBERS
 from nngui.data.column import Array, Column
 from nngui.data.formats.growing import GrowingColumn
 from nngui.data.formats.separators import ALIGNED, widen
 from nngui.data.parallel import WORKERS
 from nngui.data.settings import SEPARATORS
 from nngui.errors import InputError
-
-_NO_NUMBER = sorted(
-    {form(word) for word in MISSING_NUMBERS for form in (str.lower, str.upper, str.title)} | {"NaN"}
-)
 
 Piece = tuple[Array, Array | None]
 """One block's part of a column: its numbers, or else codes and the texts that they stand for."""
@@ -43,6 +38,8 @@ class BulkReader:
     width: int
     as_text: Mapping[int, str]
     """The columns not to be read as numbers, with the pandas type that is quickest for each."""
+    gaps: Sequence[str] = ("", "?")
+    """The usual ways to write no number. Others work too, but slow their block down."""
 
     def read(
         self, stream: IO[str], length: int, skipped: int, on_rows: Callable[[int], None]
@@ -78,9 +75,9 @@ class BulkReader:
             block, separator = "".join(map(widen, io.StringIO(block))), "tab"
         elif separator == "spaces":
             block = block.replace("\xa0", " ")
-        empty: Any = _NO_NUMBER
+        empty: Any = list(self.gaps)
         if self.as_text:
-            empty = {j: [""] if j in self.as_text else _NO_NUMBER for j in range(self.width)}
+            empty = {j: [""] if j in self.as_text else empty for j in range(self.width)}
         mark = SEPARATORS[separator]
         # Numbers and labels may start with a space anyway. Only a quotation mark may not.
         padded = " " in block and (self.quote in block or f"{mark} " in block[:10_000])

@@ -6,6 +6,7 @@ import re
 from itertools import islice
 from typing import Any
 
+from nngui.data.cells import is_missing
 from nngui.data.column import Column
 from nngui.data.formats.bulk import BulkReader
 from nngui.data.formats.grid import Body, Grid, TextRows
@@ -114,7 +115,9 @@ def read_text(request: Request) -> Grid:
             request.progress(stream.buffer.tell() / size)
 
         types = {j: _quickest_type(top[body.start :], j) for j in body.as_written}
-        reader = BulkReader(name, separator, quote, body.decimal, body.width, types)
+        written = {cell for row in top[body.start :] for cell in row}
+        gaps = sorted({"", "?", "NA", "NaN", "nan", *filter(is_missing, written)})
+        reader = BulkReader(name, separator, quote, body.decimal, body.width, types, gaps)
         with open_text(request.source, encoding) as stream:
             for _ in islice(split_lines(iter(stream.readline, ""), separator, quote), body.start):
                 pass
