@@ -149,7 +149,8 @@ def pack_decisions(dataset: Dataset, arrays: Arrays) -> Json:
         "identifiers": schema.identifiers,
         "task": schema.task,
         "target_guessed": schema.target_guessed,
-        "groups": groups and (groups.profile.name, groups.of_individuals, groups.only_identifies),
+        "groups": groups
+        and (groups.profile.name, groups.of_individuals, groups.only_identifies, groups.binding),
         "rows": [arrays.put(rows) for rows in (split.training, split.validation, split.test)],
         "spare_rows": arrays.put(split.spare),
         "split": (split.method, split.description),

@@ -20,6 +20,7 @@ from nngui.data.datasets.dataset import Dataset
 from nngui.errors import InputError, counted
 from nngui.machine import physical_memory, usable_cores
 from nngui.training.experiment import Experiment
+from nngui.training.rehearsal import can_rehearse
 from nngui.training.settings import FULL_BATCH, MAX_LAYERS, TrainingSettings
 from nngui.training.stopping import FEWEST_JUDGES
 
@@ -147,8 +148,11 @@ def _usual_l2(rows: int) -> float:
 def _usual_patience(training: TrainingSettings, dataset: Dataset, steps_per_epoch: float) -> int:
     """A table too small to hold rows out has epochs of a step or two, and needs many more."""
     epochs = 10 if steps_per_epoch > 20 else 20
-    held_out = max(len(dataset.validation), len(dataset.split.spare))
-    if held_out >= FEWEST_JUDGES or training.full_batch_method:
+    if (
+        len(dataset.validation) >= FEWEST_JUDGES
+        or can_rehearse(dataset)
+        or training.full_batch_method
+    ):
         return epochs
     return max(epochs, _PATIENT_STEPS // ceil(steps_per_epoch))
 

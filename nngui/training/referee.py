@@ -7,7 +7,7 @@ import numpy as np
 
 from nngui.core.network import Network, output_z
 from nngui.data.datasets.dataset import Dataset
-from nngui.training.history import History
+from nngui.training.history import COLUMNS, History
 from nngui.training.metrics import NO_SCORE, Outputs, Score, evaluate, row_costs, score_outputs
 from nngui.training.plan import Plan
 from nngui.training.settings import TrainingSettings
@@ -99,7 +99,7 @@ class Referee:
     def _keep_if_best(self, training: Score, steady: float, outputs: Outputs) -> None:
         """The judge is the rehearsal, or the validation rows, or else the training cost."""
         state, few = self.state, len(self.dataset.validation) < 30
-        if state.rehearsal:
+        if state.rehearsal and not self.settings.full_batch_method:
             if (best := state.rehearsal.best).epoch == state.epoch:
                 weights = state.average if best.averaged and state.averaged else state.weights
                 state.best = Best(weights.copy(), epoch=state.epoch, averaged=best.averaged)
@@ -120,6 +120,10 @@ class Referee:
             return
         if epochs is not None:
             due = state.epoch >= state.counted_from + epochs
+        elif state.rehearsal and self.settings.full_batch_method:
+            cost = state.history.table()[-1, COLUMNS.index("train_cost")]
+            close_enough = state.epoch > 0 and cost <= _best_training_cost(state.rehearsal)
+            due = close_enough or state.best.stale(state.epoch, self.plan.patience)
         elif state.rehearsal:
             due = bool(state.rehearsal.stopped) and state.epoch >= state.rehearsal.best.epoch
         else:
@@ -147,3 +151,11 @@ class Referee:
         if state.stopped == Stop.SETTLED:  # The weights are still those of that epoch.
             fresh.epoch, fresh.averaged = state.best.epoch, state.best.averaged
         state.best = fresh
+
+
+def _best_training_cost(rehearsal: State) -> float:
+    """How closely it fitted its training rows when it did best on the others."""
+    table = rehearsal.history.table()
+    return float(
+        table[np.abs(table[:, 0] - rehearsal.best.epoch).argmin(), COLUMNS.index("train_cost")]
+    )

@@ -127,6 +127,8 @@ class Trainer:
             self._look_after_weights()
         if self._rehearsal:
             self._rehearsal._keep_up(state.epochs_done)
+            if self._rehearsal.state.stopped == Stop.DIVERGED:
+                self._end_rehearsal()
         if state.position == everything:
             state.position = 0
             y = np.ascontiguousarray(self._y.take(state.order, 0).T)
@@ -183,13 +185,12 @@ class Trainer:
             wanted = proceed()
             return wanted and self._rehearsal is not None
 
-        if not state.steps and (wanted := proceed()):
-            self._begin_rehearsal()
-        if wanted and self._rehearsal:  # SciPy cannot take turns, so the rehearsal goes first.
-            self._rehearsal.run(may_rehearse)
-            if wanted:
-                self._referee.stop_if_due()
         while wanted and not state.stopped:
+            if not state.steps:  # SciPy cannot take turns, so any rehearsal goes first.
+                self._begin_rehearsal()
+                if self._rehearsal and not self._rehearsal.state.stopped:
+                    self._rehearsal.run(may_rehearse)
+                    continue
             self._descent = Descent(self.network, lambda: self._team, may_try, accept)
             if self._descent.converges(self._settings.optimizer):
                 self._referee.stop(Stop.CONVERGED)
@@ -215,7 +216,7 @@ class Trainer:
             state.counted_from = state.best.progress_epoch = state.epoch
         if state.stopped:
             self._log(TRAINED_ON)
-            if self._rehearsal and self._rehearsal.state.epoch == state.epoch:
+            if self._rehearsal and not self._settings.full_batch_method:
                 self._rehearsal.resume()
             else:
                 self._end_rehearsal()
@@ -241,12 +242,12 @@ class Trainer:
             state.best.progress_epoch = state.epoch
         if "epochs" in changed:
             state.counted_from = state.averaged = 0
-        if repainted or "epochs" in changed:
+        if repainted or "epochs" in changed or (changed and not state.steps):
             self._end_rehearsal()
         elif self._rehearsal:
             self._rehearsal.change(experiment)
         penalty = changed.keys() & {"l1", "l2"}
-        if repainted or penalty or "bug" in changed:
+        if repainted or penalty or "bug" in changed or not state.steps:
             self._descent = None
         if not state.steps:
             self._referee.record_start()

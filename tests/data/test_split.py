@@ -174,3 +174,14 @@ def test_independent_rows_keep_their_shuffled_split(table):
 
 def test_shuffling_rows_that_follow_time_casts_doubt():
     assert "see the future" in opened(walks(), split="shuffled", target="y").doubts[0]
+
+
+@pytest.mark.parametrize("name", ["product_id", "product"])
+def test_a_kind_of_row_stays_an_input_and_gets_a_doubt(name):
+    rng = np.random.default_rng(0)
+    kind, count = rng.integers(30, size=900), rng.uniform(1, 9, 900)
+    named = [f"P{k}" if "id" in name else "abcde"[k % 5] + "uvwxyz"[k // 5] for k in kind]
+    target = (1 + kind * 7 % 30) * count if "id" in name else np.array(["x", "y"])[kind % 2]
+    snapshot = learned(pd.DataFrame({name: named, "count": count, "y": target}), target="y")
+    assert snapshot.headline[1] > 0.95
+    assert f"“{name}”" in snapshot.dataset.doubts[0]

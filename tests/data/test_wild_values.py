@@ -127,3 +127,9 @@ def test_a_limit_is_its_own_number():
     written = [">15" if each > 15 else "< 2" if each < 2 else each for each in dose]
     model = learned(pd.DataFrame({"dose": written, "y": dose}), epochs=2).model()
     assert list(model.predict([[">15"], ["<2"], ["≥15"]])) == list(model.predict([[15], [2], [15]]))
+
+
+def test_a_class_outlives_its_only_row():
+    frame = flats().assign(rent=["fault"] + ["ok"] * 499)
+    frame.loc[0, "area"] = 1e6
+    assert opened(frame).classes == opened(frame, training_rows=1).classes == ("fault", "ok")

@@ -1,5 +1,7 @@
 """Stopping by itself, on tables of any size."""
 
+from itertools import count, product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -73,3 +75,30 @@ def test_untrained_weights_are_never_the_best(optimizer):
     )
     assert trainer.snapshot().kept[0] > 0
     assert not np.array_equal(trainer.state.weights, trainer.state.initial)
+
+
+@pytest.mark.parametrize("optimizer", ["adam", "lbfgs"])
+def test_training_on_all_rows_fits_a_truth_table_and_a_curve_through_time(optimizer):
+    bits = pd.DataFrame(product([0, 1], repeat=5)).add_prefix("b")
+    t = np.linspace(0, 6, 200)
+    for table in (bits.assign(y=bits.sum(axis=1) % 2), pd.DataFrame({"t": t, "y": np.sin(t)})):
+        assert learned(table, validation=0, optimizer=optimizer).headline[1] > 0.95
+
+
+def test_a_diverged_rehearsal_is_no_reason_to_keep_the_first_weights():
+    settings = {"optimizer": "sgd", "learning_rate": 5 / 3, "activation": "relu", "hidden": [32]}
+    snapshot = trained("sine", **settings, size=100, seed=1, validation=0, epochs=None).snapshot()
+    assert snapshot.stopped == "diverged" or snapshot.kept[0] > 0
+
+
+def test_a_change_during_a_minimisers_rehearsal_is_as_if_made_before_it():
+    settings = {"optimizer": "lbfgs", "validation": 0, "size": 200, "noise": 0.3, "epochs": None}
+    trainer, asked = Setup.open("moons", settings).trainer(), count()
+
+    def proceed():
+        if next(asked) == 20:
+            trainer.change(trainer.experiment.changed({"l2": 3}))
+        return True
+
+    trainer.run(proceed)
+    assert np.array_equal(trainer.state.weights, trained(**settings, l2=3).state.weights)

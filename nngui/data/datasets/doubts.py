@@ -63,17 +63,24 @@ def _gives_away(profile: Profile, targets: Array, rows: Array, task: str, by_tim
     if by_time and numeric and np.ptp(np.sign(np.diff(values.astype(float)))) < 2:
         return False  # It is the time itself, and the split already allows for that.
     shuffle = np.random.default_rng(0).permutation(len(rows))  # Ties must not keep file order.
-    ordered = targets[shuffle][np.argsort(values[shuffle], kind="stable")]
+    order = shuffle[np.argsort(values[shuffle], kind="stable")]
+    steps = np.diff(targets[order], axis=0)
+    if not numeric:  # Categories have no order, so only rows of one category are neighbours.
+        steps = steps[np.diff(values[order]) == 0]
+    if len(steps) < len(rows) / 2:
+        return False
     if task == "regression":
-        unexplained = np.square(np.diff(ordered, axis=0)).mean(axis=0) / 2
-        if numeric and not np.isnan(values).any() and values.min() < values.max():
+        unexplained = np.square(steps).mean(axis=0) / 2
+        if numeric and values.std() > 0:
             centred = (values - values.mean()) / values.std()
             unexplained = np.minimum(
                 unexplained, targets.var(axis=0) - (centred @ targets / len(rows)) ** 2
             )
         return bool((unexplained < 0.005 * targets.var(axis=0)).any())
-    shares = np.unique(ordered, return_counts=True)[1] / len(rows)
-    changes = np.count_nonzero(np.diff(ordered, axis=0)) - (len(shares) - 1)
+    shares = np.unique(targets, return_counts=True)[1] / len(rows)
+    changes = np.count_nonzero(steps) - numeric * (len(shares) - 1)
     # A row that breaks the rule makes two changes. Where one class is rare, so are all changes.
-    by_chance = len(rows) * (1 - np.square(shares).sum())
-    return bool(changes < max(0.05 * by_chance, min(0.25 * by_chance, 0.025 * len(rows))))
+    by_chance = len(steps) * (1 - np.square(shares).sum())
+    return bool(by_chance) and bool(
+        changes < max(0.05 * by_chance, min(0.25 * by_chance, 0.025 * len(steps)))
+    )

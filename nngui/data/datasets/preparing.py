@@ -115,6 +115,7 @@ def _divide(
     groups = schema.groups
     if (
         groups
+        and groups.binding
         and settings.group is None
         and groups.profile.name in schema.ignored
         and split.method == "shuffled"

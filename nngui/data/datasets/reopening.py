@@ -92,5 +92,7 @@ def schema_of(table: Table, encoding: Encoding, match: Match, group: str | None)
         tuple(column.name for column in match.identifiers),
         "classification" if encoding.classes else "regression",
         picture=encoding.picture,
-        groups=find_groups(table, profiles, inputs, targets, group, encoding.picture is not None),
+        groups=find_groups(
+            table, profiles, inputs, targets, group, encoding.picture is not None, inputs
+        ),
     )

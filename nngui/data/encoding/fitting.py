@@ -14,6 +14,7 @@ from nngui.data.encoding.encoding import Encoding
 from nngui.data.encoding.fields import Field, compress
 from nngui.data.encoding.log_scale import input_knee, target_knee
 from nngui.data.parallel import map_on_cores
+from nngui.data.schema.far_values import far_off
 from nngui.data.schema.kinds import Profile
 from nngui.data.schema.roles import Schema
 from nngui.data.schema.split import Split
@@ -101,11 +102,22 @@ def fit_encoding(table: Table, schema: Schema, split: Split, settings: DataSetti
     )
 
 
-def _classes(schema: Schema, rows: Array) -> tuple[str, ...]:
+def _classes(schema: Schema, used: Array) -> tuple[str, ...]:
+    """Every label, even if its rows are not `used`, but for a missing code or a wild number."""
     if len(schema.targets) > 1:
         return tuple(each.name for each in schema.targets)
-    labels = schema.targets[0].column.labels
-    return tuple(labels.names[i] for i in np.flatnonzero(np.bincount(labels.index[rows])))
+    (target,) = schema.targets
+    labels = target.column.labels
+    present, in_use = (
+        np.flatnonzero(np.bincount(each))
+        for each in (np.delete(labels.index, target.absent), labels.index[used])
+    )
+    if target.kind == "number" and len(unused := np.setdiff1d(present, in_use)):
+        wild = np.intersect1d(unused, labels.index[far_off(target.numbers)])
+        present = np.setdiff1d(present, wild)
+    if len(present) < 2:
+        raise InputError(f"“{target.name}” has only one class, so there is nothing to learn.")
+    return tuple(labels.names[i] for i in present)
 
 
 def _label_type(classes: tuple[str, ...]) -> str:

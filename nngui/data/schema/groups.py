@@ -31,6 +31,8 @@ class Groups:
     """Chosen or named as people or specimens. Other groups may be series, such as shops' sales."""
     only_identifies: bool
     """It is no measurement, and so no input."""
+    binding: bool = True
+    """If not, its rows are only of one kind, as one product's orders are, and may be parted."""
 
     @property
     def numbers(self) -> Array:
@@ -57,8 +59,12 @@ def find_groups(
     targets: Sequence[Profile],
     chosen: str | None,
     pixels: bool,
+    insisted: Sequence[Profile] = (),
 ) -> Groups | None:
-    """The chosen column; else one whose rows are too alike for chance, or that is named so."""
+    """The chosen column; else one whose rows are too alike for chance, or that is named so.
+
+    A column that is `insisted` on as an input binds its rows only if it names individuals.
+    """
     if chosen == NO_GROUP:
         return None
     if chosen is not None:
@@ -82,8 +88,10 @@ def find_groups(
         fewest = 5 if named and _coded(each) and (individual or alike) else 20
         classes = targets[0].distinct if targets[0].like_classes else 0
         if count >= max(fewest, 2 * classes) and shared > (0 if named else 0.5):
-            groups = Groups(each, individual, named or each.kind != "number")
-            found.append(((alike and shared > 0.5, individual, named, -count), groups))
+            kinds_of_row = count <= 100 and len(table) >= 15 * count and not alike
+            binding = individual or not (kinds_of_row or each in insisted)
+            groups = Groups(each, individual, binding and (named or each.kind != "number"), binding)
+            found.append(((binding, alike and shared > 0.5, individual, named, -count), groups))
     return max(found, key=lambda each: each[0])[1] if found else None
 
 
@@ -121,7 +129,9 @@ def _rows_are_alike(
     of_inputs = np.array([likeness(each) for each in others])
     if not of_inputs.any():  # These are plain copies, or there is nothing else to learn from.
         return False
-    return of_target < 0.03 or (_coded(profile) and bool(np.median(of_inputs) < 0.5))
+    # A word that settles the target may be a mere lookup, as a product's name is for its shelf.
+    signs = of_target < 0.03, _coded(profile), bool(np.median(of_inputs) < 0.5)
+    return sum(signs) >= 2
 
 
 def _codes(profile: Profile, rows: Array) -> Array:

@@ -103,7 +103,9 @@ def find_schema(table: Table, settings: DataSettings) -> Schema:
         **{each.name: "another target, which would give this one away" for each in siblings},
     }
     inputs = [each for each in others if not reasons.get(each.name)]
-    groups = find_groups(table, profiles, inputs, targets, settings.group, picture is not None)
+    groups = find_groups(
+        table, profiles, inputs, targets, settings.group, picture is not None, insisted
+    )
     if groups and groups.only_identifies and (len(inputs) > 1 or groups.profile not in inputs):
         name = groups.profile.name
         reasons[name] = identifiers[name] = "an identifier that rows share"

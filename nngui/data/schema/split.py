@@ -96,10 +96,10 @@ def _choose(
 ) -> tuple[Array, str, str, list[str]]:
     """Whether each row is held out, by which method, in words, and what casts doubt on that."""
     groups, timeline, doubts = candidates.schema.groups, candidates.timeline, []
-    if groups and timeline and _are_series(groups, timeline, candidates):
+    if groups and (not groups.binding or (timeline and _are_series(groups, timeline, candidates))):
         doubts.append(
-            f"Validation has later rows of each “{groups.profile.name}” that training has, so the "
-            "score says nothing of new ones. For those, make that column the group (--group)."
+            f"Validation has the same “{groups.profile.name}” values as training, so the score "
+            "says nothing of new ones. For those, make that column the group (--group)."
         )
         groups = None
     first, together, huddled = _families(candidates, groups)
@@ -110,6 +110,12 @@ def _choose(
         and (groups or huddled)
     ):
         timeline = None  # The families explain why neighbours in the file are alike.
+    if (
+        timeline
+        and not candidates.settings.validation
+        and timeline.name in {each.name for each in candidates.schema.inputs}
+    ):
+        timeline = None  # It is a curve through time to be fitted, and nothing is scored.
     if timeline and candidates.settings.split == "shuffled":
         doubts.append("The rows follow time, so a shuffled split lets the network see the future.")
         timeline = None
