@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import replace
 from math import isqrt
 from pathlib import Path
 from typing import Any
@@ -55,7 +54,7 @@ def export_thetas(path: Path, snapshot: Snapshot) -> None:
     network.W[1] /= encoding.input_scale
     network.b[1][:, 0] -= network.W[1] @ encoding.input_offset
     thetas, classes = [np.hstack([network.b[l], network.W[l]]) for l in network.W], encoding.classes
-    if len(thetas[-1]) > 1 and classes == tuple(map(str, range(len(classes)))):
+    if _counts_from_zero(classes):
         thetas[-1] = np.roll(thetas[-1], -1, axis=0)  # The course puts 0 last.
         classes = (*classes[1:], "0")
     texts = {"classes": classes, "input_names": encoding.input_names, "planted_bugs": snapshot.bugs}
@@ -66,7 +65,7 @@ def export_thetas(path: Path, snapshot: Snapshot) -> None:
         variables["pixels_by_column"] = float(encoding.picture.by_column)
     variables["input_fill"] = np.concatenate([each.fill for each in encoding.inputs])
     variables["input_knee"] = encoding.input_knee
-    arrays, described = pack_encoding(replace(encoding, classes=classes))
+    arrays, described = pack_encoding(encoding)
     described |= {name: array.tolist() for name, array in arrays.items()}
     variables["nngui_encoding"] = json.dumps(described)  # All ASCII, which Octave keeps whole.
     if (marks := snapshot.dataset.marks_after_training()) is not None:
@@ -84,6 +83,9 @@ def from_thetas(name: str, arrays: Mapping[str, Array]) -> Saved:
     if encoding:  # Unfold the scaling, so that the network is again the one that was trained.
         network.b[1][:, 0] += network.W[1] @ encoding.input_offset
         network.W[1] *= encoding.input_scale
+        if _counts_from_zero(encoding.classes):
+            for values in (network.W[network.L], network.b[network.L]):
+                values[:] = np.roll(values, 1, axis=0)
         del settings["scale"]
     model = Model(
         network, encoding or _course_encoding(arrays, network), _number(arrays, "threshold", 0.5)
@@ -91,6 +93,10 @@ def from_thetas(name: str, arrays: Mapping[str, Array]) -> Saved:
     marks = arrays.get("nngui_trained_on") if encoding else None
     trained_on = None if marks is None else marks.ravel().astype(np.uint32)
     return Saved(name, model, settings, bugs=_texts(arrays, "planted_bugs"), trained_on=trained_on)
+
+
+def _counts_from_zero(classes: tuple[str, ...]) -> bool:
+    return len(classes) > 2 and classes == tuple(map(str, range(len(classes))))
 
 
 def _texts(arrays: Mapping[str, Array], key: str) -> tuple[str, ...]:

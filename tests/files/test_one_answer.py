@@ -14,6 +14,7 @@ import onnxruntime
 import pandas as pd
 import pytest
 from hypothesis import given, settings
+from scipy.io import savemat
 
 import nngui
 from nngui.data.parsing import read_table
@@ -176,7 +177,7 @@ def test_a_mat_answers_as_the_npz_does_and_says_what_it_cannot_hold(cli, write, 
     for model in (tmp_path / "m.npz", tmp_path / "m.mat"):
         said = cli("train", data, *options, "--epochs", 9, "--out", model).err
         printed.append(pd.read_csv(io.StringIO(cli("predict", model, new).out)))
-    pd.testing.assert_frame_equal(*printed, check_like=True, atol=1e-6)
+    pd.testing.assert_frame_equal(*printed, atol=1e-6)
     assert "put “size” on a log scale" in said
 
 
@@ -205,8 +206,6 @@ def test_onnx_and_the_readme_hold_unix_times_log_scales_and_gaps(target, tmp_pat
 
 
 def test_bare_thetas_find_the_header_of_a_short_file(cli, write, tmp_path):
-    from scipy.io import savemat
-
     savemat(model := tmp_path / "t.mat", {"Theta1": rng.normal(size=(3, 3))})
     data = write("a,b,y\n" + "".join(f"{i / 2},{i % 2},{1 + i % 3}\n" for i in range(5)))
     assert cli("train", data, "--weights", model, "--target", "y", "--epochs", 0).status == 0
@@ -217,6 +216,11 @@ def test_a_lone_column_of_decimal_commas_is_not_split():
     training = rows("dose;y", lambda i: f"{i // 4},{i % 4}5")
     expected = answers(training, "dose;y\n2,5;0\n7,25;0\n")
     assert answers(training, "dose\n2,5\n7,25\n") == answers(training, "2,5\n7,25\n") == expected
+
+
+def test_a_lone_column_is_asked_about_where_training_had_commas_between_cells():
+    with pytest.raises(InputError, match="--decimal comma"):
+        answers(rows("dose;y", lambda i: i / 4).replace(";", ","), "dose\n2,5\n7,25\n")
 
 
 def test_a_trailing_separator_does_not_stand_for_a_leading_target():

@@ -11,7 +11,7 @@ from nngui.data.column import Column
 from nngui.data.formats.bulk import BulkReader
 from nngui.data.formats.grid import Body, Grid, TextRows
 from nngui.data.formats.separators import ALIGNED, guess_quote, guess_separator, split_lines
-from nngui.data.formats.source import Habits, Request, Source
+from nngui.data.formats.source import Request, Source
 from nngui.data.limits import check_shape
 from nngui.data.settings import ENCODINGS
 from nngui.errors import InputError, listed
@@ -25,8 +25,10 @@ _LIBSVM = re.compile(r"([-+]?[\d.]+( +\d+:[-+]?[\d.]+(e[-+]?\d+)?){3,} *\r?\n){2
 
 def open_text(source: Source, encoding: str) -> "io.TextIOWrapper[Any]":
     """A byte that makes no sense spoils one letter, and not the file."""
-    is_utf_8 = codecs.lookup(encoding).name == "utf-8"
-    return io.TextIOWrapper(source.open(), "utf-8-sig" if is_utf_8 else encoding, "replace")
+    stream = source.open()
+    if codecs.lookup(encoding).name != "utf-8" or stream.read(3) != codecs.BOM_UTF8:
+        stream.seek(0)
+    return io.TextIOWrapper(stream, encoding, "replace")
 
 
 def choose_encoding(request: Request) -> tuple[str, int]:
@@ -100,9 +102,7 @@ def read_text(request: Request) -> Grid:
         lines[-1] += stream.readline(4_000_000)
     lines = [line + "\n" for line in lines[:1000]]
     _refuse_other_formats(name, "".join(lines)[:4096])
-    separator = (
-        settings.separator or _models_separator(lines, request.model) or guess_separator(lines)
-    )
+    separator = settings.separator or _models_separator(lines, request) or guess_separator(lines)
     if separator == "spaces":
         separator = guess_separator(lines, among=("spaces", ALIGNED))
     quote = guess_quote(lines)
@@ -129,12 +129,17 @@ def read_text(request: Request) -> Grid:
     return Grid(name, top, read_columns, read_as, {"encoding": ENCODINGS}, (note,) * guessed)
 
 
-def _models_separator(lines: list[str], model: Habits | None) -> str | None:
+def _models_separator(lines: list[str], request: Request) -> str | None:
     """That of the model's own file, if it works. A row or two would leave a guess to chance."""
-    if model and model.separator:
-        rows = split_lines(lines[:5], model.separator, guess_quote(lines))
-        return model.separator if model.fits(list(rows)) else None
-    return None
+    if not (model := request.model) or not model.separator:
+        return None
+    commas_taken = request.settings.decimal == "comma" and model.separator == "comma"
+    separator = "semicolon" if commas_taken else model.separator
+    return (
+        separator
+        if model.fits(list(split_lines(lines[:5], separator, guess_quote(lines))))
+        else None
+    )
 
 
 def _quickest_type(rows: TextRows, j: int) -> str:

@@ -32,6 +32,12 @@ def parse_grid(grid: Grid, settings: ReadSettings, expected: Expected | None) ->
     if not rows:
         raise InputError(f"{grid.name} has no rows of data.")
     width = max(len(layout.names), *map(len, rows))
+    if expected and len(layout.names) == 1 and any(any(row[1:]) for row in rows):
+        raise InputError(
+            f"{grid.name} names one column, but has rows of more cells.",
+            "If its commas are decimal marks, say so (--decimal comma).",
+            {"Decimal comma": {"decimal": "comma"}},
+        )
     some = grid.written[layout.start :] if grid.written else rows[: max(20, 8000 // width)]
     samples = [[row[j].strip() for row in some if j < len(row)] for j in range(width)]
 
