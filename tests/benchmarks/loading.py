@@ -36,6 +36,12 @@ def mixed(rng):
     return frame, repeats
 
 
+def identifiers(rng):
+    frame, repeats = measurements(rng)
+    frame = pd.concat([frame] * repeats)
+    return frame.assign(x0=[f"C{i:07}" for i in rng.permutation(len(frame))]), 1
+
+
 def pixels(rng):
     blots = rng.integers(-600, 256, size=(6000, 7, 7)).clip(0).repeat(4, 1).repeat(4, 2)
     return pd.DataFrame(blots.reshape(-1, 784)).add_prefix("p").assign(
@@ -55,7 +61,7 @@ def contest(path):
 
 def main():
     rows = []
-    for make in (measurements, mixed, pixels):
+    for make in (measurements, mixed, identifiers, pixels):
         frame, repeats = make(np.random.default_rng(0))
         with tempfile.TemporaryDirectory() as folder:
             header, body = frame.to_csv(index=False).split("\n", 1)

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+from itertools import product
 
 import numpy as np
 import pytest
@@ -300,3 +301,13 @@ def test_a_column_keeps_its_cells_whatever_each_block_turns_out_to_hold(blocks):
             column.add(np.array([np.nan if each is None else each for each in block]), None)
             expected += ["" if each is None else str(each) for each in block]
     assert list(map(column.column().text, range(column.rows))) == expected
+
+
+@pytest.mark.parametrize("block", [4000, 10**7])
+def test_identifiers_keep_every_letter_however_alike_or_long(block, monkeypatch):
+    monkeypatch.setattr("nngui.data.formats.bulk._BLOCK", block)
+    names = [f"orders-{a}abc{b}def{c}" for a, b, c in product("0123456789ab", repeat=3)] * 2
+    names[1500:1503] = "ö" * 40, "", "NA"
+    column = table_from("name,y\n" + "".join(f"{name},1\n" for name in names))["name"]
+    assert list(map(column.text, range(len(names)))) == names
+    assert len(column.texts) == len(set(names)) - 1

@@ -5,7 +5,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import IO, Any
 
@@ -18,8 +18,11 @@ from nngui.data.parallel import WORKERS
 from nngui.data.settings import SEPARATORS
 from nngui.errors import InputError
 
+_BLOCK = 8_000_000
+"""Characters at a time, and more for a wide table, since each column of a block has its price."""
+
 Piece = tuple[Array, Array | None]
-"""One block's part of a column: its numbers, or else codes and the texts that they stand for."""
+"""One block's part of a column: its numbers or bytes, or codes and the texts that they mean."""
 
 
 def runs_over(name: str, line: int) -> InputError:
@@ -45,7 +48,7 @@ class BulkReader:
         self, stream: IO[str], length: int, skipped: int, on_rows: Callable[[int], None]
     ) -> list[Column]:
         """From where `stream` stands, which is after `skipped` rows. `length` is about its own."""
-        size = min(8_000_000 + 8000 * self.width, 20_000_000)
+        size = min(_BLOCK + _BLOCK // 1000 * self.width, 20_000_000)
         columns = [GrowingColumn(pieces=1 + length // size) for _ in range(self.width)]
         pending: deque[Future[list[Piece]]] = deque()
         blocks = _blocks(stream, size, self.quote)
@@ -70,7 +73,7 @@ class BulkReader:
     def _parse_strictly(self, block: str) -> list[Piece]:
         import pandas as pd
 
-        separator = self.separator
+        original, separator = block, self.separator
         if separator == ALIGNED:
             block, separator = "".join(map(widen, io.StringIO(block))), "tab"
         elif separator == "spaces":
@@ -97,7 +100,10 @@ class BulkReader:
             skip_blank_lines=False,
             low_memory=False,
         )
-        return [_piece(series.array[1:]) for _, series in frame.items()]
+        pieces = [_piece(series.array[1:]) for _, series in frame.items()]
+        if any(_may_be_cut(content) for content, _ in pieces):
+            return replace(self, as_text=dict.fromkeys(self.as_text, "object"))._parse(original)
+        return pieces
 
     def _result(self, parsing: "Future[list[Piece]]", rows_before: int) -> list[Piece]:
         try:
@@ -143,6 +149,8 @@ def _piece(cells: Any) -> Piece:
     if cells.dtype.name == "category":
         codes, texts = cells.factorize()
         return codes.astype(np.int32), np.asarray(texts, object)
+    if cells.dtype.kind == "S":
+        return np.asarray(cells), None
     if cells.dtype.kind not in "iuf":
         texts = np.asarray(cells, object)
         present = ~np.asarray(cells.isna())
@@ -151,3 +159,9 @@ def _piece(cells: Any) -> Piece:
     # Pixels, the usual content of a wide file, need one byte each rather than eight.
     small = numbers.dtype.kind == "i" and numbers.view(np.uint64).max(initial=0) < 256
     return numbers.astype(np.uint8) if small else numbers, None
+
+
+def _may_be_cut(content: Array) -> bool:
+    """Whether some text fills the fixed width that it was read into."""
+    width = content.itemsize
+    return content.dtype.kind == "S" and bool(content.view(np.uint8)[width - 1 :: width].any())

@@ -6,6 +6,7 @@ from itertools import count
 import numpy as np
 
 from nngui.data.column import Array, Column
+from nngui.data.fingerprints import fingerprints
 
 
 class GrowingColumn:
@@ -13,12 +14,13 @@ class GrowingColumn:
         """`pieces` is about how many blocks there will be."""
         self.rows = 0
         self._values, self._codes = _Growing(pieces, np.nan), _Growing(pieces, np.int32(-1))
+        self._bytes = _Growing(pieces, b"")
         self._code_of: defaultdict[str, int] = defaultdict(count().__next__)
 
     def add(self, content: Array, texts: Array | None) -> None:
-        """The next rows: numbers, or else positions in `texts`, with -1 for an empty cell."""
+        """The next rows: numbers or bytes, or positions in `texts` with -1 for an empty cell."""
         if texts is None:
-            self._values.put(self.rows, content)
+            (self._bytes if content.dtype.kind == "S" else self._values).put(self.rows, content)
         else:
             codes = np.fromiter(map(self._code_of.__getitem__, texts.tolist()), np.int32)
             self._codes.put(self.rows, np.append(codes, np.int32(-1))[content])
@@ -26,15 +28,35 @@ class GrowingColumn:
 
     def column(self) -> Column:
         codes = self._codes.first(self.rows) if self._codes.filled else None
-        return Column("", self._values.first(self.rows), codes, tuple(map(str, self._code_of)))
+        texts = tuple(map(str, self._code_of))
+        if self._bytes.filled:
+            positions, distinct = _distinct(self._bytes.first(self.rows))
+            if codes is None:
+                codes, texts = positions, distinct
+            else:
+                known = np.array([*map(self._code_of.__getitem__, distinct), -1], np.int32)
+                codes, texts = np.maximum(codes, known[positions]), tuple(map(str, self._code_of))
+        return Column("", self._values.first(self.rows), codes, texts)
+
+
+def _distinct(cells: Array) -> tuple[Array, tuple[str, ...]]:
+    """Each cell's position among the distinct texts, or -1, without a Python object for each."""
+    import pandas as pd
+
+    filled = np.flatnonzero(cells != b"")
+    keys = fingerprints(list(cells.view(np.uint64).reshape(len(cells), -1).T), filled)
+    codes, distinct = pd.factorize(keys)
+    example, positions = np.empty(len(distinct), np.intp), np.full(len(cells), -1, np.int32)
+    example[codes], positions[filled] = filled, codes
+    return positions, tuple(map(bytes.decode, cells[example].tolist()))
 
 
 class _Growing:
     """An array with room to spare, which costs nothing until it is used."""
 
-    def __init__(self, pieces: int, gap: float | np.integer) -> None:
+    def __init__(self, pieces: int, gap: float | bytes | np.integer) -> None:
         self.filled = 0
-        self._array: Array = np.empty(0, np.uint8)
+        self._array: Array = np.empty(0, "S1" if isinstance(gap, bytes) else np.uint8)
         self._pieces, self._gap = pieces, gap
 
     def put(self, start: int, content: Array) -> None:

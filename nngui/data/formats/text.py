@@ -143,6 +143,9 @@ def _models_separator(lines: list[str], request: Request) -> str | None:
 
 
 def _quickest_type(rows: TextRows, j: int) -> str:
-    """pandas reads a column of a few texts fastest as categories."""
+    """pandas reads a few texts fastest as categories, and many short ones as bytes."""
     held = [row[j] for row in rows[:400] if j < len(row)]
-    return "category" if len(set(held)) < len(held) / 5 else "object"
+    if len(set(held)) < len(held) / 5:
+        return "category"
+    longest = max((len(cell.encode()) for cell in held), default=0)
+    return f"S{8 * (longest // 8 + 1)}" if longest < 40 else "object"

@@ -4,10 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nngui.data.column import Array, spread_rows, take_rows
-from nngui.data.parallel import map_on_cores
-
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+from nngui.data.column import Array, spread_rows
+from nngui.data.fingerprints import fingerprints
 
 
 def copies(inputs: Sequence[Array], targets: Sequence[Array], rows: Array) -> Array:
@@ -51,23 +49,6 @@ def first_of_each(keys: Array) -> Array:
     first = np.empty(len(keys), np.intp)
     first[order] = np.minimum.reduceat(order, starts).repeat(np.diff(starts, append=len(keys)))
     return first
-
-
-def fingerprints(columns: Sequence[Array], rows: Array) -> Array:
-    """A 64-bit hash of each row."""
-
-    def of_block(block: Array) -> Array:
-        keys = np.zeros(len(block), np.uint64)
-        for column in columns:
-            keys ^= np.add(take_rows(column, block), 0.0, dtype=np.float64).view(
-                np.uint64
-            )  # -0 becomes 0.
-            keys *= _MIXER
-            keys ^= keys >> np.uint64(32)
-        return keys
-
-    blocks = np.array_split(rows, 1 + len(rows) // 30_000)
-    return np.concatenate(map_on_cores(of_block, blocks, len(rows) * len(columns)))
 
 
 def linked(count: int, one: Array, other: Array) -> Array:
