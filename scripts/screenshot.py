@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
-from nngui.ui.main_window import MainWindow
+from nngui.ui.window.main_window import MainWindow
 
 EPOCH = 135
 PICTURE = Path(__file__).parents[1] / "docs" / "window.png"

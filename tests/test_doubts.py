@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from nngui.analysis.results import assess
 from nngui.data.formats.source import Source
 from nngui.files.weights import load_weights
-from nngui.training.results import assess
 from nngui.workspace.setup import Setup
 from tests.helpers import learned, opened
 

@@ -3,6 +3,7 @@
 import sys
 from argparse import Namespace
 
+from nngui.analysis.checks import check_snapshot, check_users_code
 from nngui.checking.verdict import FAIL, PASS
 from nngui.cli.arguments import changes
 from nngui.cli.common import (
@@ -14,7 +15,6 @@ from nngui.cli.common import (
 )
 from nngui.cli.output import StatusLine, print_json, print_table
 from nngui.errors import InputError
-from nngui.training.checks import check_snapshot, check_users_code
 
 
 def run(arguments: Namespace) -> int:

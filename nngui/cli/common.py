@@ -5,6 +5,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
 
+from nngui.analysis.checks import harmless_because
 from nngui.checking.bugs import BUGS
 from nngui.cli.arguments import changes
 from nngui.cli.output import StatusLine, print_notes
@@ -12,7 +13,6 @@ from nngui.data.formats.source import Source
 from nngui.errors import InputError
 from nngui.files.atomic import check_writable
 from nngui.files.weights import load_weights
-from nngui.training.checks import harmless_because
 from nngui.training.metrics import score_text
 from nngui.training.trainer import Trainer
 from nngui.workspace.archive import load_experiment

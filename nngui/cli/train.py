@@ -4,6 +4,7 @@ import sys
 from argparse import Namespace
 from dataclasses import replace
 
+from nngui.analysis.baselines import trivial_baseline
 from nngui.cli.arguments import changes
 from nngui.cli.common import (
     DONE,
@@ -18,10 +19,9 @@ from nngui.cli.output import print_doubts, print_json, print_notes, print_table
 from nngui.data.datasets.describing import headline, split_summary
 from nngui.errors import listed
 from nngui.files.exports import export_for
-from nngui.training.baselines import trivial_baseline
 from nngui.training.metrics import evaluate, score_text, scores_by_target
-from nngui.training.snapshot import Snapshot
-from nngui.training.state import Stop
+from nngui.training.records.snapshot import Snapshot
+from nngui.training.records.state import Stop
 from nngui.workspace.archive import save_experiment
 from nngui.workspace.replay import Replay
 from nngui.workspace.runs import Run

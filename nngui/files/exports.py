@@ -14,9 +14,9 @@ from nngui.files.predictions import save_csv, write_csv
 from nngui.files.script import export_script
 from nngui.files.thetas import check_thetas, export_thetas, thetas_caveats
 from nngui.files.weights import export_weights
-from nngui.training.history import COLUMNS
 from nngui.training.plan import Plan
-from nngui.training.snapshot import Snapshot
+from nngui.training.records.history import COLUMNS
+from nngui.training.records.snapshot import Snapshot
 
 
 def export_history(path: Path, snapshot: Snapshot) -> None:

@@ -12,7 +12,7 @@ from nngui.data.encoding.encoding import Encoding
 from nngui.errors import InputError, listed
 from nngui.files.atomic import replacing
 from nngui.training.plan import Plan
-from nngui.training.snapshot import Snapshot
+from nngui.training.records.snapshot import Snapshot
 
 _OPERATORS: dict[str, tuple[str, dict[str, Any]]] = {
     "sigmoid": ("Sigmoid", {}),

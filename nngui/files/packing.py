@@ -24,10 +24,10 @@ from nngui.data.schema.split import Split
 from nngui.data.settings import DataSettings
 from nngui.data.table import Table
 from nngui.files.encoding_format import Json, pack_picture, unpack_picture
-from nngui.training.history import History
-from nngui.training.state import Change, State, Stop
+from nngui.training.records.history import History
+from nngui.training.records.state import Change, State, Stop
+from nngui.training.records.timeline import Moment, Timeline
 from nngui.training.stopping import Best
-from nngui.training.timeline import Moment, Timeline
 
 _COUNTS = (
     "position",

@@ -18,7 +18,7 @@ from nngui.errors import listed
 from nngui.files.atomic import save_text
 from nngui.files.weights import model_arrays
 from nngui.locate import resource
-from nngui.training.snapshot import Snapshot
+from nngui.training.records.snapshot import Snapshot
 
 PROGRAM = "nngui.files.standalone"
 

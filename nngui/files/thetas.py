@@ -16,10 +16,10 @@ from nngui.data.table import Picture
 from nngui.errors import InputError, listed
 from nngui.files.atomic import replacing
 from nngui.files.encoding_format import pack_encoding, unpack_encoding
-from nngui.files.saved import Saved, checked_network, numbered
+from nngui.files.loaded_model import LoadedModel, checked_network, numbered
 from nngui.training.model import Model
 from nngui.training.plan import Plan
-from nngui.training.snapshot import Snapshot
+from nngui.training.records.snapshot import Snapshot
 
 
 def check_thetas(plan: Plan) -> None:
@@ -74,7 +74,7 @@ def export_thetas(path: Path, snapshot: Snapshot) -> None:
         savemat(stream, variables)  # type: ignore[arg-type]
 
 
-def from_thetas(name: str, arrays: Mapping[str, Array]) -> Saved:
+def from_thetas(name: str, arrays: Mapping[str, Array]) -> LoadedModel:
     thetas = numbered(arrays, "Theta")
     weights, biases = [theta[:, 1:] for theta in thetas], [theta[:, 0] for theta in thetas]
     network = checked_network(name, weights, biases, ("sigmoid",) * len(thetas))
@@ -92,7 +92,9 @@ def from_thetas(name: str, arrays: Mapping[str, Array]) -> Saved:
     )
     marks = arrays.get("nngui_trained_on") if encoding else None
     trained_on = None if marks is None else marks.ravel().astype(np.uint32)
-    return Saved(name, model, settings, bugs=_texts(arrays, "planted_bugs"), trained_on=trained_on)
+    return LoadedModel(
+        name, model, settings, bugs=_texts(arrays, "planted_bugs"), trained_on=trained_on
+    )
 
 
 def _counts_from_zero(classes: tuple[str, ...]) -> bool:

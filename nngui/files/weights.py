@@ -14,11 +14,11 @@ from nngui.data.formats.variables import read_variables
 from nngui.errors import InputError, listed, reading
 from nngui.files.atomic import replacing
 from nngui.files.encoding_format import pack_encoding, unpack_encoding
-from nngui.files.saved import Saved, checked_network, numbered
+from nngui.files.loaded_model import LoadedModel, checked_network, numbered
 from nngui.files.thetas import from_thetas
 from nngui.training.experiment import SPECS
 from nngui.training.model import Model
-from nngui.training.snapshot import Snapshot
+from nngui.training.records.snapshot import Snapshot
 
 FORMAT_VERSION = 2
 _SCALING = ("input_offset", "input_scale", "output_offset", "output_scale")
@@ -66,13 +66,13 @@ def holds_weights(names: Sequence[str]) -> bool:
     return "Theta1" in names or "W1" in names
 
 
-def load_weights(path: Path) -> Saved:
+def load_weights(path: Path) -> LoadedModel:
     source = Source.of(path)
     with reading(source.name, "a model"):
         return saved_model(source.name, read_variables(source))
 
 
-def saved_model(name: str, arrays: Mapping[str, Array]) -> Saved:
+def saved_model(name: str, arrays: Mapping[str, Array]) -> LoadedModel:
     if "Theta1" in arrays:
         return from_thetas(name, arrays)
     if "experiment" in arrays:
@@ -97,7 +97,7 @@ def saved_model(name: str, arrays: Mapping[str, Array]) -> Saved:
     settings = {key: value for key, value in meta["settings"].items() if key in SPECS}
     model = Model(network, encoding, float(arrays["threshold"]))
     bugs = tuple(meta["planted_bugs"])
-    return Saved(name, model, settings, str(meta["data"]), bugs, arrays.get("trained_on"))
+    return LoadedModel(name, model, settings, str(meta["data"]), bugs, arrays.get("trained_on"))
 
 
 def check_version(name: str, found: int, known: int) -> None:

@@ -7,8 +7,8 @@ import numpy as np
 from nngui.core.arrays import Array
 from nngui.core.minimisers import minimise
 from nngui.core.network import NO_DROPOUT, Network
+from nngui.training.executors import Executor
 from nngui.training.metrics import Score, score_of
-from nngui.training.team import Solo
 
 
 class _Interrupted(Exception):
@@ -21,7 +21,7 @@ class Descent:
     def __init__(
         self,
         network: Network,
-        team: Callable[[], Solo],
+        team: Callable[[], Executor],
         proceed: Callable[[], bool],
         accept: Callable[[Array, Score], bool],
     ) -> None:
@@ -30,7 +30,7 @@ class Descent:
         `accept` takes each iteration's weights, and says whether to go on.
         """
         self._trial = network.copy()
-        self._team, self._proceed, self._accept = team, proceed, accept
+        self._executor, self._proceed, self._accept = team, proceed, accept
         self._y = np.ascontiguousarray(team().y.T)
         self._z, self._value = self._y, np.nan  # The outputs and objective of the last trial.
 
@@ -46,17 +46,17 @@ class Descent:
         if not self._proceed():
             raise _Interrupted
         self._try(weights)
-        return self._value, self._team().gradient()
+        return self._value, self._executor().gradient()
 
     def _try(self, weights: Array) -> None:
-        team, trial = self._team(), self._trial
+        team, trial = self._executor(), self._trial
         team.start()  # Again, now that SciPy has brought threads of its own.
         trial.parameters.flat[:] = weights
         self._z = team.backprop(trial, range(len(team.x)), NO_DROPOUT)
         self._value = team.rules.objective(trial, self._z, self._y)
 
     def _iterated(self, weights: Array) -> None:
-        plan, tried = self._team().plan, self._trial.parameters
+        plan, tried = self._executor().plan, self._trial.parameters
         if not np.array_equal(weights, tried.flat):
             self._try(weights)
         cost = self._value - plan.penalty.total(tried.weights)

@@ -13,15 +13,15 @@ from nngui.core.parameters import Parameters
 from nngui.data.datasets.dataset import Dataset
 from nngui.errors import InputError
 from nngui.memory import reuse_freed_memory
+from nngui.training.epoch_end import EpochEnd
+from nngui.training.executors import executor_for
 from nngui.training.experiment import GROUP_OF, Experiment
 from nngui.training.metrics import Score, score_outputs
 from nngui.training.minimising import Descent
 from nngui.training.plan import make_plan
-from nngui.training.referee import Referee
+from nngui.training.records.snapshot import Snapshot
+from nngui.training.records.state import BY_HAND, NEW_ROWS, TRAINED_ON, Change, State, Stop
 from nngui.training.rehearsal import can_rehearse, rehearsal_rows
-from nngui.training.snapshot import Snapshot
-from nngui.training.state import BY_HAND, NEW_ROWS, TRAINED_ON, Change, State, Stop
-from nngui.training.team import team_for
 
 # In steps.
 _LOOK_EVERY = 8
@@ -59,7 +59,7 @@ class Trainer:
         self._rehearsal = ahead and Trainer(experiment, rehearsal_rows(dataset), ahead)
         self._adopt(experiment, dataset)
         if not self.state.history.seen:
-            self._referee.record_start()
+            self._epoch_end.record_start()
 
     def _adopt(self, experiment: Experiment, dataset: Dataset) -> None:
         self.experiment, self.dataset, self._settings = experiment, dataset, experiment.training
@@ -67,9 +67,9 @@ class Trainer:
         if self._rows is not dataset.training:
             part = self._rows = dataset.training
             self._x, self._y = (each.astype(plan.dtype, copy=False) for each in (part.x, part.y))
-        self._team = team_for(plan, self._x, self._y)
-        self._team.start()
-        self._referee = Referee(self.state, self.network, dataset, plan, self._settings)
+        self._executor = executor_for(plan, self._x, self._y)
+        self._executor.start()
+        self._epoch_end = EpochEnd(self.state, self.network, dataset, plan, self._settings)
 
     def run(self, proceed: Callable[[], bool] = lambda: True) -> None:
         """Train until the run stops, or until `proceed` says no.
@@ -81,7 +81,7 @@ class Trainer:
             raise InputError("There are no rows to train on.", "Open some data, or paint some.")
         state, self._clock = self.state, perf_counter()
         if state.position == 0:
-            self._referee.stop_if_due()
+            self._epoch_end.stop_if_due()
         with self._at_work():
             if self._settings.full_batch_method:
                 self._minimise(proceed)
@@ -93,18 +93,18 @@ class Trainer:
 
     @contextmanager
     def _at_work(self) -> Iterator[None]:
-        self._team.start()
+        self._executor.start()
         try:
             with np.errstate(all="ignore"):  # Overflow is caught as divergence.
                 yield
         finally:
-            self._team.rest()
+            self._executor.rest()
             if self._rehearsal:
-                self._rehearsal._team.rest()
+                self._rehearsal._executor.rest()
 
     def _step(self) -> None:
         """One batch: forward, backward, update."""
-        state, plan, network, team = self.state, self.plan, self.network, self._team
+        state, plan, network, team = self.state, self.plan, self.network, self._executor
         first, everything = state.position, len(self._x)
         whole = first == 0 and plan.batch_size == everything  # Then the order makes no difference.
         if not state.steps:
@@ -151,12 +151,12 @@ class Trainer:
         """The run has gone its own way, so only its training cost is left to go by."""
         if self._rehearsal:
             self._rehearsal = self.state.rehearsal = None
-            self._referee.forget_best()
+            self._epoch_end.forget_best()
 
     def _look_after_weights(self) -> None:
         state = self.state
-        if not self._referee.sound():
-            self._referee.stop(Stop.DIVERGED)
+        if not self._epoch_end.sound():
+            self._epoch_end.stop(Stop.DIVERGED)
             return
         if self._settings.epochs is None:
             state.update_average()
@@ -191,13 +191,13 @@ class Trainer:
                 if self._rehearsal and not self._rehearsal.state.stopped:
                     self._rehearsal.run(may_rehearse)
                     continue
-            self._descent = Descent(self.network, lambda: self._team, may_try, accept)
+            self._descent = Descent(self.network, lambda: self._executor, may_try, accept)
             if self._descent.converges(self._settings.optimizer):
-                self._referee.stop(Stop.CONVERGED)
+                self._epoch_end.stop(Stop.CONVERGED)
 
     def _end_epoch(self, training: Score) -> None:
         self._count_time()
-        self._referee.end_epoch(training, self._team.output_z)
+        self._epoch_end.end_epoch(training, self._executor.output_z)
 
     def _count_time(self) -> None:
         started, self._clock = self._clock, perf_counter()
@@ -228,7 +228,7 @@ class Trainer:
         changed = {
             n: v for n, v in experiment.differences(old).items() if GROUP_OF[n] == "training"
         }
-        self._team.rest()
+        self._executor.rest()
         self._adopt(experiment, dataset or before)
         repainted = self.dataset.training is not before.training and not self.dataset.same_numbers(
             before
@@ -250,9 +250,9 @@ class Trainer:
         if repainted or penalty or "bug" in changed or not state.steps:
             self._descent = None
         if not state.steps:
-            self._referee.record_start()
-        elif repainted or (penalty and not (self._referee.has_judges or self._rehearsal)):
-            self._referee.forget_best()
+            self._epoch_end.record_start()
+        elif repainted or (penalty and not (self._epoch_end.has_judges or self._rehearsal)):
+            self._epoch_end.forget_best()
 
     def overwrite(
         self, places: int | slice, values: Array | float, memory: list[Array] | None = None
@@ -270,7 +270,7 @@ class Trainer:
         self._log(BY_HAND)
         if not state.steps:
             state.initial, state.finite[:] = state.weights.copy(), state.weights
-            self._referee.record_start()
+            self._epoch_end.record_start()
 
     def _log(self, name: str, old: object = None, new: object = None) -> None:
         state = self.state
@@ -282,7 +282,7 @@ class Trainer:
         """`at_rest`, it also has what is too costly to copy for every frame of a run."""
         # Weights that have overflowed are never shown. The run goes on to where it would have
         # stopped unwatched, a few steps at most.
-        while self.state.position and not self._referee.sound():
+        while self.state.position and not self._epoch_end.sound():
             with self._at_work():
                 self._step()
         at_rest = at_rest or self.state.stopped is not None

@@ -16,7 +16,7 @@ def open_window(
         check_display()
     from PySide6.QtWidgets import QApplication
 
-    from nngui.ui.main_window import MainWindow
+    from nngui.ui.window.main_window import MainWindow
 
     app = QApplication.instance() or QApplication(["nngui"])
     window = MainWindow()

@@ -13,12 +13,12 @@ from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from time import perf_counter, sleep
 
+from nngui.analysis.health import hint
+from nngui.analysis.monitor import Monitor
 from nngui.core.arrays import Array
 from nngui.errors import Cancelled
-from nngui.training.health import hint
-from nngui.training.monitor import Monitor
-from nngui.training.snapshot import Snapshot
-from nngui.training.timeline import Moment
+from nngui.training.records.snapshot import Snapshot
+from nngui.training.records.timeline import Moment
 from nngui.training.trainer import Trainer
 from nngui.ui.frame import Frame
 from nngui.ui.pace import Pace

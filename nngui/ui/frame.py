@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from nngui.training.monitor import Findings
-from nngui.training.snapshot import Snapshot
+from nngui.analysis.monitor import Findings
+from nngui.training.records.snapshot import Snapshot
 from nngui.workspace.setup import Setup
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 
-from nngui.checking.closer import Entry
+from nngui.analysis.checks import check_users_code
+from nngui.checking.check_details import Entry
 from nngui.checking.code.run import CodeCheck
 from nngui.checking.report import Report
-from nngui.training.checks import check_users_code
 from nngui.ui.frame import Frame
 from nngui.ui.jobs import Job
 from nngui.ui.session import Session

@@ -18,8 +18,8 @@ from nngui.core.parameters import Parameters
 from nngui.data.samples.drawing import Drawing
 from nngui.errors import InputError, MismatchError, Progress, unwatched
 from nngui.training.experiment import GROUP_OF, SPECS, Changes
-from nngui.training.state import Stop
-from nngui.training.timeline import Moment
+from nngui.training.records.state import Stop
+from nngui.training.records.timeline import Moment
 from nngui.training.trainer import Trainer
 from nngui.ui import garbage
 from nngui.ui.controller import Controller

@@ -16,6 +16,7 @@ from nngui.data.samples.drawing import Drawing
 from nngui.data.table import Table
 from nngui.errors import InputError, reading
 from nngui.files.encoding_format import Json, pack_encoding, unpack_encoding
+from nngui.files.loaded_model import LoadedModel
 from nngui.files.packing import (
     Arrays,
     pack_decisions,
@@ -26,12 +27,11 @@ from nngui.files.packing import (
     unpack_table,
     unpack_test_rows,
 )
-from nngui.files.saved import Saved
 from nngui.files.upgrading import upgrade_from_1
 from nngui.files.weights import check_version, write_arrays
 from nngui.training.experiment import Experiment
 from nngui.training.model import Model
-from nngui.training.snapshot import Snapshot
+from nngui.training.records.snapshot import Snapshot
 from nngui.workspace.runs import Run
 from nngui.workspace.setup import Setup
 
@@ -157,7 +157,7 @@ def _run(
         )
 
     opened = packed["opened"]
-    saved = opened and Saved(
+    saved = opened and LoadedModel(
         opened["name"],
         Model(network(opened["network"]), dataset.encoding),
         bugs=tuple(opened["bugs"]),

@@ -10,7 +10,7 @@ from nngui.data.samples import SAMPLES
 from nngui.data.samples.drawing import Drawing
 from nngui.data.table import Table
 from nngui.errors import InputError, Progress, reading
-from nngui.files.saved import Saved
+from nngui.files.loaded_model import LoadedModel
 from nngui.files.weights import holds_weights, load_weights
 from nngui.training.experiment import Changes
 from nngui.workspace.archive import MANIFEST, load_experiment
@@ -55,7 +55,7 @@ def _open_model(path: Path, current: Setup | None, changes: Changes, progress: P
     return Setup.open(None, changes, saved, progress)
 
 
-def _own_data(saved: Saved, path: Path) -> Origin | None:
+def _own_data(saved: LoadedModel, path: Path) -> Origin | None:
     """The sample that the model was trained on, or a file of that name beside it."""
     if saved.data in SAMPLES:
         return saved.data

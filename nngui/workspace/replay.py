@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from nngui.training.experiment import SPECS
-from nngui.training.state import TRAINED_ON
+from nngui.training.records.state import TRAINED_ON
 from nngui.training.trainer import Trainer
 from nngui.workspace.runs import Run
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from nngui.training.experiment import GROUP_OF
-from nngui.training.snapshot import Snapshot
-from nngui.training.state import State
+from nngui.training.records.snapshot import Snapshot
+from nngui.training.records.state import State
 from nngui.training.trainer import Trainer
 from nngui.workspace.setup import Setup
 

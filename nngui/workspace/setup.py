@@ -16,7 +16,7 @@ from nngui.data.samples.drawing import Drawing
 from nngui.data.settings import ReadSettings
 from nngui.data.table import Table
 from nngui.errors import InputError, Progress, unwatched
-from nngui.files.saved import Saved
+from nngui.files.loaded_model import LoadedModel
 from nngui.training.experiment import GROUP_OF, SPECS, Changes, Experiment
 from nngui.training.plan import Plan, make_plan
 from nngui.training.trainer import Trainer
@@ -38,7 +38,7 @@ def origin_of(text: str) -> Origin:
 def read_origin(
     origin: Origin,
     settings: ReadSettings,
-    saved: Saved | None = None,
+    saved: LoadedModel | None = None,
     progress: Progress = unwatched,
 ) -> Table:
     if isinstance(origin, Table):
@@ -57,7 +57,7 @@ class Setup:
     experiment: Experiment
     prepared: Dataset
     """The data without the drawing."""
-    saved: Saved | None = None
+    saved: LoadedModel | None = None
     """Opened weights to start from."""
     test: Table | None = None
     """Test rows from a file of their own."""
@@ -94,7 +94,7 @@ class Setup:
         cls,
         origin: Origin | None,
         changes: Changes | None = None,
-        saved: Saved | None = None,
+        saved: LoadedModel | None = None,
         progress: Progress = unwatched,
     ) -> "Setup":
         """Start from the settings of the opened weights, or a sample's preset, or the defaults."""
@@ -207,7 +207,7 @@ def _same_points(one: Dataset, other: Dataset) -> bool:
 def _prepare(
     table: Table,
     experiment: Experiment,
-    saved: Saved | None,
+    saved: LoadedModel | None,
     progress: Progress,
     test: Table | None = None,
 ) -> Dataset:
@@ -220,7 +220,7 @@ def _prepare(
     return dataset if test is None else with_test_rows(dataset, test, settings, progress)
 
 
-def _settings_of(saved: Saved) -> dict[str, object]:
+def _settings_of(saved: LoadedModel) -> dict[str, object]:
     """How the weights were trained, less what belongs to the file that they were trained on."""
     network = saved.model.network
     of_the_file = {*_COLUMN_SETTINGS, *ReadSettings.specs()} - {"scale", "size", "noise"}

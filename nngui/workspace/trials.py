@@ -19,7 +19,7 @@ from typing import Any
 
 from nngui.errors import InputError, Progress
 from nngui.training.experiment import Changes
-from nngui.training.state import Stop
+from nngui.training.records.state import Stop
 from nngui.workspace.setup import Setup
 
 

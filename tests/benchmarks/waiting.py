@@ -30,7 +30,7 @@ from PySide6.QtCore import QTimer
 app = pg.mkQApp(); plot = pg.plot([1, 3, 2]); QTimer.singleShot(0, app.exit); app.exec()
 """
 OURS = """
-import sys, nngui.cli, nngui.ui.main_window as m
+import sys, nngui.cli, nngui.ui.window.main_window as m
 m.MainWindow._show_hint = lambda window, *_: window.session.frame and m.QMainWindow.close(window)
 nngui.cli.main([])
 """

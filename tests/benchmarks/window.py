@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from nngui.ui.main_window import MainWindow
+from nngui.ui.window.main_window import MainWindow
 from nngui.workspace.setup import Setup
 from tests.benchmarks.common import learnable, print_table, setup_for
 

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nngui.analysis.checks import check_snapshot
 from nngui.checking.case import Case
 from nngui.checking.check import check_gradient
 from nngui.checking.settings import CheckSettings
 from nngui.core.costs import COSTS, Penalty
 from nngui.core.initialisers import initialise
-from nngui.training.checks import check_snapshot
 from tests.helpers import plain_cost_and_gradient, random_case, trained
 
 

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from nngui.analysis.checks import check_users_code
 from nngui.checking.code.template import starter
 from nngui.errors import Cancelled
-from nngui.training.checks import check_users_code
 from nngui.workspace.setup import Setup
 
 

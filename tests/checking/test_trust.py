@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
+from nngui.analysis.checks import harmless_because
 from nngui.checking.bugs import BUGS
 from nngui.checking.check import check_gradient
-from nngui.checking.closer import EPSILONS, error_by_epsilon, section, worst_entries
-from nngui.training.checks import harmless_because
+from nngui.checking.check_details import EPSILONS, error_by_epsilon, section, worst_entries
 from nngui.workspace.setup import Setup
 from tests.checking import trials
 from tests.checking.test_check import large_case

@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from nngui.analysis.checks import check_snapshot
 from nngui.checking.case import Case
 from nngui.data.formats.source import Source
 from nngui.data.samples.drawing import Drawing
 from nngui.errors import InputError
-from nngui.training.checks import check_snapshot
-from nngui.training.history import History
 from nngui.training.predicting import chosen_classes
+from nngui.training.records.history import History
 from nngui.training.trainer import Trainer
 from nngui.workspace.setup import Setup
 from tests.helpers import plain_cost_and_gradient, trained

@@ -7,8 +7,8 @@ from PySide6.QtGui import QAction, QImage
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog
 
 from nngui.data.formats.source import Source
-from nngui.ui.main_window import MainWindow
 from nngui.ui.theme import theme
+from nngui.ui.window.main_window import MainWindow
 
 
 class User:

@@ -12,12 +12,12 @@ from nngui.checking.bugs import BUGS
 from nngui.data.formats.source import Source
 from nngui.data.samples import SAMPLES
 from nngui.files.exports import EXPORTS
-from nngui.ui.bug_bar import plant, start_quiz
 from nngui.ui.documents import BLANK
-from nngui.ui.projector import zoom
 from nngui.ui.theme import theme
 from nngui.ui.widgets.basics import Choice
 from nngui.ui.widgets.canvas import Canvas
+from nngui.ui.window.bug_bar import plant, start_quiz
+from nngui.ui.window.projector import zoom
 from nngui.workspace import columns, layers
 from nngui.workspace.lessons import shipped_lessons
 from tests.checking.test_code import coursework

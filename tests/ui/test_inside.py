@@ -4,8 +4,8 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 
 import nngui
 from nngui.ui.notation import set_theta
-from nngui.ui.projector import zoom
 from nngui.ui.theme import theme
+from nngui.ui.window.projector import zoom
 from nngui.workspace.lessons import shipped_lessons
 from tests.ui.test_window import start
 

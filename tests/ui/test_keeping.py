@@ -6,9 +6,9 @@ import pytest
 from PySide6.QtCore import QItemSelectionModel, QPointF, Qt
 from PySide6.QtGui import QGuiApplication, QImage
 
-from nngui.ui.main_window import MainWindow
 from nngui.ui.preferences import recent_files
 from nngui.ui.theme import theme
+from nngui.ui.window.main_window import MainWindow
 from nngui.workspace.archive import load_experiment
 from tests.ui.test_window import IRIS, start
 
@@ -140,8 +140,8 @@ CRASH = """
 import os, sys
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
-from nngui.ui import recovery
-from nngui.ui.main_window import MainWindow
+from nngui.ui.window import recovery
+from nngui.ui.window.main_window import MainWindow
 recovery._SECONDS = 0
 app = QApplication([])
 QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, sys.argv[1])

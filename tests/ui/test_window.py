@@ -70,7 +70,7 @@ def test_stepping_pausing_and_checking_do_not_change_the_result(user, optimizer)
 
 
 def test_checking_that_is_off_does_no_work(user, monkeypatch):
-    monkeypatch.setattr("nngui.training.monitor.check_snapshot", None)
+    monkeypatch.setattr("nngui.analysis.monitor.check_snapshot", None)
     user.train(epochs=3)
     assert (user.snapshot.epoch, user.problem, user.session.frame.findings) == (3, "", None)
 

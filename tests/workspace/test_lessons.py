@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
+from nngui.analysis.checks import check_snapshot
+from nngui.analysis.health import Probe, hint
+from nngui.analysis.walkthrough import Walkthrough
 from nngui.core.network import output_z
 from nngui.errors import InputError
 from nngui.locate import resource
-from nngui.training.checks import check_snapshot
-from nngui.training.health import Probe, hint
 from nngui.training.metrics import score_outputs
-from nngui.training.walkthrough import Walkthrough
 from nngui.workspace.lessons import read_lesson, shipped_lessons
 
 

@@ -86,3 +86,12 @@ def short(value: float) -> str:
         .replace("e-0", "e-")
         .replace("-", "−")
     )
+
+
+def vertical_range(values: Array, score: bool, log: bool) -> tuple[float, float]:
+    """Round limits for costs or scores, or for the logarithms of costs."""
+    finite = values[np.isfinite(values)]
+    low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0, 1)
+    if log:
+        return floor(low), max(ceil(high), floor(low) + 1)
+    return (max(-1, min(floor(low * 5) / 5, 0.8)), 1) if score else (0, round_up(high))

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QSpinBox, QToolButton, QWi
 
 from nngui.errors import InputError
 from nngui.training.experiment import SPECS
-from nngui.ui.keys import share_shortcuts
 from nngui.ui.session import Session
 from nngui.ui.theme import GAP, theme
 from nngui.ui.widgets.basics import Text, column, row, tip
+from nngui.ui.widgets.keys import share_shortcuts
 from nngui.workspace.setup import Setup
 
 

@@ -1,0 +1,1 @@
+"""The Backprop tab: one pass, step by step."""

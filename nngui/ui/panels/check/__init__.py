@@ -1,0 +1,1 @@
+"""The Gradient check tab: the verdict and its evidence."""

@@ -1,0 +1,1 @@
+"""The Data tab: the table, and how each column is used."""

@@ -1,0 +1,1 @@
+"""The drawing of a network, which the Playground and Backprop tabs share."""

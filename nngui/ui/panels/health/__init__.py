@@ -1,0 +1,1 @@
+"""The Layer health tab."""

@@ -1,0 +1,95 @@
+"""Planting a bug, and the strip that stays in view for as long as one is on."""
+
+import random
+from functools import partial
+
+from PySide6.QtWidgets import QMenu
+
+from nngui.analysis.checks import harmless_because
+from nngui.checking.bugs import BUGS
+from nngui.ui.notation import notation
+from nngui.ui.problems import Offers, Problem
+from nngui.ui.session import Session
+from nngui.ui.theme import theme
+from nngui.ui.widgets.actions import action
+from nngui.ui.widgets.banner import Banner
+from nngui.workspace.setup import Setup
+
+
+def plant(session: Session, name: str | None, quiz: bool = False) -> None:
+    session.quiz = quiz
+    session.edit(bug=name)
+    if name:
+        session.set_checking(True)
+
+
+def start_quiz(session: Session) -> None:
+    plan = session.setup.plan
+    plant(
+        session,
+        random.choice([name for name in BUGS if not harmless_because(plan, name)]),
+        quiz=True,
+    )
+
+
+def fill_bug_menu(menu: QMenu, session: Session) -> None:
+    menu.clear()
+    menu.setToolTipsVisible(True)
+    for name, bug in BUGS.items():
+        harmless = harmless_because(session.setup.plan, name)
+        text = bug.title + (" (no effect here)" if harmless else "")
+        entry = action(menu, text, partial(plant, session, name), help=f"{bug.story} {harmless}")
+        entry.setCheckable(True)
+        entry.setChecked(name == session.setup.experiment.training.bug and not session.quiz)
+        menu.addAction(entry)
+    menu.addSeparator()
+    menu.addAction(action(menu, "Quiz: a hidden bug", partial(start_quiz, session)))
+    menu.addAction(action(menu, "No bug", partial(plant, session, None)))
+
+
+class BugBar(Banner):
+    def __init__(self, session: Session) -> None:
+        super().__init__(closable=False)
+        self._session = session
+        self.guesses = QMenu(self)
+        for name, bug in BUGS.items():
+            self.guesses.addAction(action(self, bug.title, partial(self._guess, name)))
+        session.setup_changed.connect(self._refresh)
+        theme.changed.connect(self._restyle)
+
+    def _restyle(self) -> None:
+        self._refresh(self._session.setup)
+
+    def _refresh(self, setup: Setup, lead: str = "") -> None:
+        session, name = self._session, setup.experiment.training.bug
+        if name is None:
+            session.quiz = False
+            self.present(None)
+            return
+        bug, remove = BUGS[name], {"Remove the bug": partial(plant, session, None)}
+        if session.quiz:
+            offers: Offers = {"Guess…": self._pop_up, "Give up": partial(self._reveal, "")}
+            text = f"{lead}A hidden bug is planted in backprop. Which one is it?"
+            self.present(Problem(text, offers={**offers, **remove}, look="bug"))
+        else:
+            text = (
+                f"{lead}Planted bug: {bug.title}. {bug.story} {harmless_because(setup.plan, name)}"
+            )
+            equations = f"\nRight:  {bug.right}        Planted:  {bug.wrong}"
+            self.present(Problem(text + notation.text(equations), offers=remove, look="bug"))
+
+    def _pop_up(self) -> None:
+        self.guesses.popup(
+            self.mapToGlobal(self.rect().bottomRight()) - self.guesses.rect().topRight()
+        )
+
+    def _guess(self, name: str) -> None:
+        if name == self._session.setup.experiment.training.bug:
+            self._reveal("Correct! ")
+        else:
+            self._refresh(self._session.setup, "Not that one. ")
+
+    def _reveal(self, lead: str) -> None:
+        self._session.quiz = False
+        theme.changed.emit()  # Everything is drawn again, now without the veil.
+        self._refresh(self._session.setup, lead)
