@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -63,6 +64,8 @@ class Table:
     """The decimal mark, if some cell of the file can be read with no other."""
     rows_skipped: bool = False
     """Some rows amid the data were clutter, so that counting rows would mislead."""
+    files: tuple[Path, ...] = ()
+    """The files that it was read from, which no output may replace. They are never saved."""
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0

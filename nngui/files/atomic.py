@@ -3,7 +3,7 @@
 import errno
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -35,6 +35,12 @@ def check_writable(path: Path) -> None:
         raise _cannot_write(path, errno.EACCES, "the folder is read-only")
     if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
         raise _cannot_write(path, errno.EACCES, "it is read-only, or not an ordinary file")
+
+
+def check_not_an_input(path: Path, inputs: Iterable[Path]) -> None:
+    """Refuse an output that would replace an input, by whatever name or link it is reached."""
+    if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
+        raise InputError(f"{path} is an input, and would be overwritten.", "Choose another name.")
 
 
 @contextmanager

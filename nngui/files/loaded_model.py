@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count, takewhile
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,8 @@ class LoadedModel:
     bugs: tuple[str, ...] = ()
     trained_on: Array | None = None
     """A mark of each row that trained it, if the file has them."""
+    path: Path | None = None
+    """The file that it was opened from, unless that was an experiment."""
 
     @property
     def notes(self) -> list[str]:

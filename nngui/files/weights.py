@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -69,7 +70,7 @@ def holds_weights(names: Sequence[str]) -> bool:
 def load_weights(path: Path) -> LoadedModel:
     source = Source.of(path)
     with reading(source.name, "a model"):
-        return saved_model(source.name, read_variables(source))
+        return replace(saved_model(source.name, read_variables(source)), path=path.absolute())
 
 
 def saved_model(name: str, arrays: Mapping[str, Array]) -> LoadedModel:

@@ -84,6 +84,11 @@ class Setup:
         return make_plan(self.experiment, self.dataset)
 
     @property
+    def data_files(self) -> tuple[Path, ...]:
+        """The files that its rows were read from."""
+        return self.prepared.table.files + (self.test.files if self.test is not None else ())
+
+    @property
     def decided(self) -> dict[str, object]:
         """The value that each automatic setting took."""
         dataset = self.dataset

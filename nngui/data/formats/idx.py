@@ -41,7 +41,12 @@ def read(request: Request) -> Table:
     targets = () if labels is None else (Column("label", labels),)
     names = tuple(each.name for each in targets)
     return Table(
-        source.name, (*pixels, *targets), False, targets=names, picture=Picture(*images.shape[1:])
+        source.name,
+        (*pixels, *targets),
+        False,
+        targets=names,
+        picture=Picture(*images.shape[1:]),
+        files=partner.files if partner else (),
     )
 
 

@@ -23,6 +23,11 @@ class Source:
         return cls(path.name or str(path), path)
 
     @property
+    def files(self) -> tuple[Path, ...]:
+        """Its file, unless it is pasted text."""
+        return (self.content.absolute(),) if isinstance(self.content, Path) else ()
+
+    @property
     def size(self) -> int:
         return len(self.content) if isinstance(self.content, bytes) else self.content.stat().st_size
 

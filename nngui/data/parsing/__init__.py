@@ -1,5 +1,7 @@
 """Cells to a table: where the data starts, what its columns are called, and what is clutter."""
 
+from dataclasses import replace
+
 from nngui.data.formats import read_cells
 from nngui.data.formats.source import Request, Source
 from nngui.data.parsing.expected import Expected
@@ -19,4 +21,5 @@ def read_table(
     settings = settings or ReadSettings()
     with reading(source.name, "a table"):
         found = read_cells(Request(source, settings, progress, expected))
-        return found if isinstance(found, Table) else parse_grid(found, settings, expected)
+        table = found if isinstance(found, Table) else parse_grid(found, settings, expected)
+    return replace(table, files=source.files + table.files)
