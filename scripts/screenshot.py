@@ -29,7 +29,7 @@ def main():
                 window.session.close()
                 app.exit()
 
-        window.session.frame_changed.connect(watch)
+        window.session.on.frame_arrived.connect(watch)
         window.toolbar.gradient_check.setChecked(True)
         window.toolbar.train.trigger()
         return app.exec()

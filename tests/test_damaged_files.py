@@ -12,7 +12,7 @@ from scipy.sparse import csc_array
 from nngui.data.formats.source import Source
 from nngui.errors import InputError, unwatched
 from nngui.workspace.lessons import read_lesson, shipped_lessons
-from nngui.workspace.opening import open_any
+from nngui.workspace.opening import OpenedRuns, open_any
 from tests.data.test_formats import X, Y, idx
 from tests.files.test_predictions import FRAME
 
@@ -68,7 +68,7 @@ def try_to_open(path):
             read_lesson(path)
         else:
             opened = open_any(Source.of(path), None, {}, unwatched)
-            (opened[0] if isinstance(opened, list) else opened).trainer().snapshot()
+            (opened.runs[0] if isinstance(opened, OpenedRuns) else opened).trainer().snapshot()
     except InputError as error:
         assert len(error.what) > 10
         return False

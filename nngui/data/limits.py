@@ -27,8 +27,8 @@ def check_shape(name: str, rows: int, columns: int, most_cells: int = MAX_CELLS)
             )
 
 
-def check_size(name: str, unpacked: int, on_disk: int) -> None:
-    limit = min(MAX_BYTES, max(_ALWAYS_UNPACKED, _MAX_RATIO * on_disk))
+def check_size(name: str, unpacked: int, on_disk: int, most_bytes: int = MAX_BYTES) -> None:
+    limit = min(most_bytes, max(_ALWAYS_UNPACKED, _MAX_RATIO * on_disk))
     if unpacked > limit:
         verb = "holds" if unpacked == on_disk else "unpacks to"
         raise InputError(

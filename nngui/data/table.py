@@ -70,6 +70,11 @@ class Table:
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
 
+    def same_cells(self, other: "Table") -> bool:
+        """Whether the two hold the same data under the same name, as a file opened twice does."""
+        alike = (self.name, self.names, len(self)) == (other.name, other.names, len(other))
+        return self is other or (alike and all(map(_same_cells, self.columns, other.columns)))
+
     def __getitem__(self, name: str) -> Column:
         return self._by_name[name]
 
@@ -169,3 +174,8 @@ def _transposed(matrix: Array) -> Array:
     for start in range(0, len(matrix), 256):
         columns[:, start : start + 256] = matrix[start : start + 256].T
     return columns
+
+
+def _same_cells(a: Column, b: Column) -> bool:
+    same_codes = a.codes is b.codes or np.array_equal(np.asarray(a.codes), np.asarray(b.codes))
+    return a.texts == b.texts and same_codes and np.array_equal(a.values, b.values, equal_nan=True)

@@ -1,8 +1,8 @@
 """Starting the application."""
 
 import gc
-import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from nngui.training.experiment import Changes
@@ -12,25 +12,30 @@ from nngui.ui.display import check_display
 def open_window(
     file: str | None, changes: Changes, weights: Path | None, test: Path | None, code: Path | None
 ) -> int:
+    """Run until the window closes, or nngui is asked to end. Gives the exit status."""
     if "PySide6.QtWidgets" not in sys.modules:
         check_display()
     from PySide6.QtWidgets import QApplication
 
+    from nngui.ui.termination import on_termination
     from nngui.ui.window.main_window import MainWindow
 
     app = QApplication.instance() or QApplication(["nngui"])
     window = MainWindow()
     window.show()
-    window.documents.open_at_start(file, changes, weights)
+    window.files.open_at_start(file, changes, weights)
     if test:
-        window.documents.open_test(test)
+        window.files.open_test(test)
     if code:
         window.inspector.watch(code)
     sys.excepthook = lambda kind, error, trace: window.session.report(error)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.freeze()  # What exists now lives for good, so collections need not wade through it.
-    try:
-        return app.exec()
-    finally:
-        sys.excepthook = sys.__excepthook__
-        window.close()
+    with on_termination(lambda number: app.exit(128 + number)):
+        try:
+            return app.exec()
+        finally:
+            sys.excepthook = sys.__excepthook__
+            if not window.session.closed and (problem := window.session.make_safe()):
+                with suppress(OSError):  # The terminal may be gone.
+                    print(f"nngui: {problem.what}", file=sys.stderr)
+            window.end()

@@ -1,9 +1,12 @@
-"""Asking for a file, starting in the folder that was last used."""
+"""The few questions that cannot wait: which file, and whether to close with work unsaved."""
 
+from enum import Enum
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from nngui.session.problems import Problem
 from nngui.ui.preferences import preferences
 
 ANY_FILE = "All files (*)"
@@ -27,6 +30,27 @@ def ask_to_save(parent: QWidget, title: str, suggestion: str) -> Path | None:
         answer = QMessageBox.question(parent, title, "That file exists. Replace it?")
         return path if answer == QMessageBox.StandardButton.Yes else None
     return path
+
+
+class Closing(Enum):
+    """The answers to `ask_before_closing`, each with its button."""
+
+    SAVE = QMessageBox.StandardButton.Save
+    ANYWAY = QMessageBox.StandardButton.Discard
+    CANCEL = QMessageBox.StandardButton.Cancel
+
+
+def ask_before_closing(parent: QWidget, problem: Problem) -> Closing:
+    box = QMessageBox(QMessageBox.Icon.Warning, "nngui", "", parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(f"Some of your work is not saved.\n\n{problem.what} {problem.remedy}")
+    captions = {Closing.SAVE: "Save as…", Closing.ANYWAY: "Close anyway", Closing.CANCEL: "Cancel"}
+    for answer, caption in captions.items():
+        box.addButton(answer.value).setText(caption)
+    box.setDefaultButton(Closing.SAVE.value)
+    pressed = box.exec()
+    box.deleteLater()
+    return next((each for each in Closing if each.value == pressed), Closing.CANCEL)
 
 
 def _folder() -> Path:

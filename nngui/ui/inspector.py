@@ -9,9 +9,9 @@ from nngui.analysis.checks import check_users_code
 from nngui.checking.check_details import Entry
 from nngui.checking.code.run import CodeCheck
 from nngui.checking.report import Report
-from nngui.ui.frame import Frame
-from nngui.ui.jobs import Job
-from nngui.ui.session import Session
+from nngui.session.frame import Frame
+from nngui.session.jobs import Job
+from nngui.ui.adapter import QtSession
 from nngui.workspace.setup import Setup
 
 
@@ -19,8 +19,8 @@ class Inspector(QObject):
     changed = Signal()
     attention_asked = Signal()
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
+    def __init__(self, session: QtSession) -> None:
+        super().__init__(session.on)
         self._session = session
         self.path: Path | None = None
         self.code: CodeCheck | None = None
@@ -34,8 +34,8 @@ class Inspector(QObject):
         self._settling.timeout.connect(self._check)
         self._watcher.fileChanged.connect(lambda: self._settling.start())
         self._bug = session.setup.experiment["bug"]
-        session.frame_changed.connect(self._follow)
-        session.setup_changed.connect(self._notice_bug)
+        session.on.frame_arrived.connect(self._follow)
+        session.on.setup_changed.connect(self._notice_bug)
 
     @property
     def report(self) -> Report | None:
@@ -65,7 +65,7 @@ class Inspector(QObject):
     def watch(self, path: Path | None) -> None:
         """Check a file now and whenever it is saved or, with None, go back to nngui's own."""
         self.path, self.code, self.chosen = path, None, None
-        self._session.jobs.when_ready(self._check)
+        self._session.when_ready(self._check)
         self.attention_asked.emit()
 
     def _notice_bug(self, setup: Setup) -> None:
@@ -82,7 +82,8 @@ class Inspector(QObject):
     def _check(self) -> None:
         frame = self._session.frame
         if self._job:
-            self._job.cancelled, self._job = True, None
+            self._job.cancel()
+            self._job = None
         self._watch_files([self.path] if self.path else [])
         if self.path and frame and len(frame.snapshot.dataset.training):
             self._checked_for = _what_matters(frame)

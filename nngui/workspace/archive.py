@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,27 +30,22 @@ from nngui.files.packing import (
 )
 from nngui.files.upgrading import upgrade_from_1
 from nngui.files.weights import check_version, write_arrays
+from nngui.machine import physical_memory
 from nngui.training.experiment import Experiment
 from nngui.training.model import Model
 from nngui.training.records.snapshot import Snapshot
-from nngui.workspace.runs import Run
+from nngui.workspace.runs import UNNUMBERED, Run
 from nngui.workspace.setup import Setup
 
 FORMAT_VERSION = 2
 MANIFEST = "experiment"
+_HEADER = 256  # More bytes than stand before any array in the file.
 
 
 def save_experiment(path: Path, runs: Sequence[Run]) -> None:
     """The first run is the current one. A table that runs share is stored once."""
     arrays = Arrays()
-    tables = list(
-        dict.fromkeys(
-            each
-            for run in runs
-            for each in (run.setup.prepared.table, run.setup.test)
-            if each is not None
-        )
-    )
+    tables = list(dict.fromkeys(table for run in runs for table in run.setup.tables))
     datasets = list({run.setup.prepared: run.setup for run in runs}.values())
 
     def pack_dataset(setup: Setup) -> Json:
@@ -87,6 +83,7 @@ def save_experiment(path: Path, runs: Sequence[Run]) -> None:
                 "network": pack_network(saved.model.network),
             },
             "start": pack_network(setup.start),
+            "typed": setup.typed,
             "state": pack_state(run.state, arrays),
         }
 
@@ -97,15 +94,25 @@ def save_experiment(path: Path, runs: Sequence[Run]) -> None:
         "runs": [pack_run(each) for each in runs],
     }
     text = np.frombuffer(json.dumps(manifest, default=np.generic.item).encode(), np.uint8)
-    write_arrays(
-        path, {MANIFEST: text, "format_version": np.array(FORMAT_VERSION), **arrays.content}
-    )
+    content = {MANIFEST: text, "format_version": np.array(FORMAT_VERSION), **arrays.content}
+    if (size := sum(each.nbytes + _HEADER for each in content.values())) > _most_bytes():
+        raise InputError(
+            f"{path.name} would take {size / 1e9:,.1f} GB, more than this computer could open "
+            "again. Nothing was changed.",
+            "Unpin some runs, or export their weights.",
+        )
+    write_arrays(path, content)
+
+
+def _most_bytes() -> int:
+    """The one limit on an experiment, for saving and for opening: it has to fit in memory."""
+    return physical_memory()
 
 
 def load_experiment(path: Path) -> list[Run]:
     source = Source.of(path)
     with reading(source.name, "an experiment"):
-        arrays = Arrays(read_variables(source))
+        arrays = Arrays(read_variables(source, _most_bytes()))
         if MANIFEST not in arrays.content:
             raise InputError(f"{source.name} is not an experiment that nngui saved.")
         check_version(source.name, int(arrays.get("format_version")), FORMAT_VERSION)
@@ -125,12 +132,22 @@ def load_experiment(path: Path) -> list[Run]:
         return runs
 
 
-def data_name(path: Path) -> str:
-    """The name of the current run's data, without reading the data itself."""
+class Glance(NamedTuple):
+    """What can be said of an experiment file without reading its data."""
+
+    data_name: str
+    cherished: int
+    """How many of its runs are named or pinned."""
+
+
+def glance_at(path: Path) -> Glance:
     with reading(path.name, "an experiment"), np.load(path) as arrays:
         manifest = json.loads(arrays[MANIFEST].tobytes())
         dataset = manifest["datasets"][manifest["runs"][0]["dataset"]]
-        return str(manifest["tables"][dataset["table"]]["name"])
+        return Glance(
+            str(manifest["tables"][dataset["table"]]["name"]),
+            sum(bool(run["name"] or run["pinned"]) for run in manifest["runs"]),
+        )
 
 
 def _dataset(
@@ -175,6 +192,7 @@ def _run(
         drawing,
         packed["start"] and network(packed["start"]),
         state.inherited_bugs,
+        packed.get("typed", False),
     )
     snapshot = Snapshot.of(experiment, setup.dataset, setup.plan, state, at_rest=True)
-    return Run(0, setup, snapshot, state, packed["name"], packed["pinned"])
+    return Run(UNNUMBERED, setup, snapshot, state, packed["name"], packed["pinned"])

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from nngui.data.formats.source import Source
 from nngui.data.formats.variables import variable_names
@@ -14,12 +15,21 @@ from nngui.files.loaded_model import LoadedModel
 from nngui.files.weights import holds_weights, load_weights
 from nngui.training.experiment import Changes
 from nngui.workspace.archive import MANIFEST, load_experiment
+from nngui.workspace.document import Stamp
 from nngui.workspace.runs import Run
 from nngui.workspace.setup import Origin, Setup
 
 
-def kind_of(origin: Origin) -> str:
-    """data, weights or experiment, by what the file holds."""
+class OpenedRuns(NamedTuple):
+    """The runs of an experiment file, the current one first. Recovered ones have no path."""
+
+    runs: list[Run]
+    path: Path | None = None
+    stamp: Stamp | None = None
+
+
+def kind_of(origin: Origin) -> Literal["data", "weights", "experiment"]:
+    """By what the file holds, whatever it is called."""
     if not isinstance(origin, Source):
         return "data"
     with reading(origin.name, "a file that nngui opens"):
@@ -29,7 +39,7 @@ def kind_of(origin: Origin) -> str:
 
 def open_any(
     origin: Origin, current: Setup | None, changes: Changes, progress: Progress
-) -> Setup | list[Run]:
+) -> Setup | OpenedRuns:
     """Weights open on the `current` data, and data opens under weights that are waiting for it."""
     if (kind := kind_of(origin)) == "data":
         waiting = current.saved if current and current.origin is None else None
@@ -37,8 +47,10 @@ def open_any(
     assert isinstance(origin, Source) and isinstance(origin.content, Path)
     if kind == "weights":
         return _open_model(origin.content, current, changes, progress)
-    runs = load_experiment(origin.content)
-    return runs[0].setup.edited(changes, progress) if changes else runs
+    path = origin.content.absolute()
+    stamp = Stamp.of(path)  # First, so that a save by someone else meanwhile will be noticed.
+    runs = load_experiment(path)
+    return runs[0].setup.edited(changes, progress) if changes else OpenedRuns(runs, path, stamp)
 
 
 def _open_model(path: Path, current: Setup | None, changes: Changes, progress: Progress) -> Setup:

@@ -66,6 +66,8 @@ class Setup:
     """Weights to start from that came out of another run, by rewinding it."""
     start_bugs: tuple[str, ...] = ()
     """The planted bugs that they were trained with."""
+    typed: bool = False
+    """Some of the weights in `start` were typed by hand."""
 
     def __post_init__(self) -> None:
         plan = self.plan
@@ -84,9 +86,20 @@ class Setup:
         return make_plan(self.experiment, self.dataset)
 
     @property
+    def tables(self) -> list[Table]:
+        """Its table, and the test table if there is one."""
+        return [each for each in (self.prepared.table, self.test) if each is not None]
+
+    @property
     def data_files(self) -> tuple[Path, ...]:
         """The files that its rows were read from."""
-        return self.prepared.table.files + (self.test.files if self.test is not None else ())
+        return tuple(path for table in self.tables for path in table.files)
+
+    def has_data_of(self, other: "Setup") -> bool:
+        """Whether the other's rows are all here too, or are only another draw of this sample."""
+        same_sample = isinstance(self.origin, str) and self.origin == other.origin
+        needed = other.tables[1:] if same_sample else other.tables
+        return all(any(map(table.same_cells, self.tables)) for table in needed)
 
     @property
     def decided(self) -> dict[str, object]:
@@ -164,10 +177,21 @@ class Setup:
         prepared = with_test_rows(self.prepared, test, self.experiment.data, progress)
         return replace(self, prepared=prepared, test=test)
 
+    def with_typed_weight(self, place: int, value: float) -> "Setup":
+        """The same starting weights, but for the one at `place` in their flat vector."""
+        opened = self.saved if self.start is None else None
+        start = (opened.model.network if opened else self.start) or self.plan.new_network(
+            self.experiment
+        )
+        start = start.copy(self.plan.dtype)
+        start.parameters.flat[place] = value
+        bugs = opened.bugs if opened else self.start_bugs if self.start else ()
+        return replace(self, start=start, start_bugs=bugs, typed=True)
+
     def with_new_weights(self) -> "Setup":
         """Without any opened or rewound weights, so that the seed alone decides the start."""
         if self.saved is None or self.origin is None:
-            return replace(self, start=None)
+            return replace(self, start=None, typed=False)
         prepared = _prepare(self.prepared.table, self.experiment, None, unwatched, self.test)
         return Setup(self.origin, self.experiment, prepared, test=self.test)
 

@@ -13,7 +13,7 @@ from tests.benchmarks.window import open_window, wait
 def main():
     _app = QApplication([])
     window, frames, rows = open_window(), [0], []
-    window.session.frame_changed.connect(lambda: frames.append(frames.pop() + 1))
+    window.session.on.frame_arrived.connect(lambda: frames.append(frames.pop() + 1))
     window.session.edit(epochs=10**9)
     window.toolbar.speed.setValue(window.toolbar.speed.maximum())
     window.toolbar.gradient_check.setChecked(True)

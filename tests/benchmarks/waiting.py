@@ -72,7 +72,7 @@ class Watch:
         self._beats = [perf_counter()]
         self._pulse.start()
         action()
-        while not (until() if until else self.window.session.idle):
+        while not (until() if until else self.window.session.settled):
             wait(0.005)
         self._pulse.stop()
         beats = [*self._beats, perf_counter()]
@@ -81,12 +81,14 @@ class Watch:
 
 
 def in_the_window(window, folder, hidden, patch):
-    watch, session, documents, pages = Watch(window), window.session, window.documents, window.pages
+    watch, session, files, pages = Watch(window), window.session, window.files, window.pages
     for suffix in ("xlsx", "arff", "mat", "npz", "gz", "csv"):
         name = f"Open .{suffix}" + " (a tenth of the rows)" * (suffix == "xlsx")
         watch(
             name,
-            lambda suffix=suffix: documents.open(Source.of(folder / f"t.{suffix}"), afresh=True),
+            lambda suffix=suffix: session.loading.open(
+                Source.of(folder / f"t.{suffix}"), afresh=True
+            ),
         )
     session.edit(hidden=hidden, activation="sigmoid", cost="logistic", epochs=10**6)
     session.train()
@@ -115,12 +117,12 @@ def in_the_window(window, folder, hidden, patch):
         lambda *given: (str(folder / f"out{Path(given[2]).suffix}"), ""),
     )
     for suffix in EXPORTS:
-        watch(f"Export {suffix}", lambda suffix=suffix: documents.export(suffix))
+        watch(f"Export {suffix}", lambda suffix=suffix: files.export(suffix))
     (folder / "out.csv").unlink()
-    watch("Predict", documents.predict, (folder / "out.csv").exists)
-    watch("Save the experiment", lambda: documents.save(ask=True))
-    watch("Open it", lambda: documents.open(Source.of(folder / "out.nngui")))
-    window.recovery.save()  # Or it might fall due within the idle second.
+    watch("Predict", files.predict, (folder / "out.csv").exists)
+    watch("Save the experiment", lambda: files.save_as())
+    watch("Open it", lambda: session.loading.open(Source.of(folder / "out.nngui")))
+    window.session.recovery.write_now()  # Or it might fall due within the idle second.
     wait(2)
     started = process_time()
     wait(1)

@@ -22,7 +22,7 @@ def wait(seconds):
 
 
 def settle(window):
-    while not window.session.idle:
+    while not window.session.settled:
         wait(0.01)
 
 
@@ -45,7 +45,7 @@ def without_window(setup):
 def with_window(window, setup):
     """Examples a second, frames a second, and the longest wait for the event loop."""
     session, frames, beats = window.session, [], []
-    session.load("Loading", lambda changes, progress: setup)
+    session.loading.load("Loading", lambda changes, progress: setup)
 
     settle(window)
     window.toolbar.speed.setValue(window.toolbar.speed.maximum())
@@ -58,9 +58,9 @@ def with_window(window, setup):
     pulse = QTimer(interval=20, timerType=Qt.TimerType.PreciseTimer)
     pulse.timeout.connect(lambda: beats.append(perf_counter()))
     pulse.start()
-    session.frame_changed.connect(count)
+    session.on.frame_arrived.connect(count)
     wait(SECONDS)
-    session.frame_changed.disconnect(count)
+    session.on.frame_arrived.disconnect(count)
     pulse.stop()
     session.pause()
     settle(window)

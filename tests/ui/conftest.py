@@ -46,7 +46,7 @@ class User:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=30_000)
 
     def settle(self):
-        self.until(lambda: self.session.idle)
+        self.until(lambda: self.session.settled)
 
     def click(self, target, within=None):
         """A widget, or the caption of a visible button."""
@@ -65,7 +65,9 @@ class User:
         self.settle()
 
     def open(self, what, **changes):
-        self.window.documents.open(what if isinstance(what, str) else Source.of(what), changes)
+        self.window.session.loading.open(
+            what if isinstance(what, str) else Source.of(what), changes
+        )
         self.settle()
 
     def train(self, **changes):

@@ -12,25 +12,26 @@ from nngui.checking.bugs import BUGS
 from nngui.data.formats.source import Source
 from nngui.data.samples import SAMPLES
 from nngui.files.exports import EXPORTS
-from nngui.ui.documents import BLANK
+from nngui.ui.editors.bugs import start_quiz
+from nngui.ui.file_commands import BLANK
 from nngui.ui.theme import theme
 from nngui.ui.widgets.basics import Choice
 from nngui.ui.widgets.canvas import Canvas
-from nngui.ui.window.bug_bar import plant, start_quiz
 from nngui.ui.window.projector import zoom
 from nngui.workspace import columns, layers
 from nngui.workspace.lessons import shipped_lessons
 from tests.checking.test_code import coursework
 from tests.files.test_predictions import FRAME
+from tests.session.driver import Driver
+from tests.ui.ledger import lineage
 
 
 class Monkey:
-    def __init__(self, user, folder, seed):
+    def __init__(self, user, folder, seed, ledger):
+        self.ledger = ledger
         self.user, self.folder, self.rng = user, folder, random.Random(seed)
-        self.files = [
-            folder / name
-            for name in ("table.csv", "tiny.csv", "broken.csv", "out.npz", "out.nngui")
-        ]
+        self.files = [folder / name for name in ("table.csv", "tiny.csv", "broken.csv", "out.npz")]
+        self.experiments = []
         FRAME.to_csv(self.files[0], index=False)
         self.files[1].write_text("a,y\n1,2.5\n2,4.5\n")
         self.files[2].write_text('a,b\n1,"2\n')
@@ -53,6 +54,12 @@ class Monkey:
             self.choice: 6,
             self.column: 2,
             self.restore: 2,
+            self.cherish: 2,
+            self.delete: 1,
+            self.save: 3,
+            self.open_saved: 1,
+            self.open_in_mid_save: 0.7,
+            self.save_from_another_window: 0.4,
             self.lesson: 1,
             self.wait: 12,
             self.inspect: 2,
@@ -66,7 +73,9 @@ class Monkey:
             act()
             QApplication.processEvents()
             assert "inside nngui" not in self.user.problem, (self.user.problem, self.log[-20:])
+            self.ledger.check(self.user.session.workspace)
         self.inspect()
+        self.quit()
 
     def any_visible(self, kind):
         found = [
@@ -102,25 +111,25 @@ class Monkey:
 
     def load(self):
         if self.rng.random() < 0.5:
-            self.user.window.documents.open_sample(self.rng.choice([*SAMPLES, BLANK]))
+            self.user.window.files.open_sample(self.rng.choice([*SAMPLES, BLANK]))
         else:
-            self.user.window.documents.open(Source.of(self.rng.choice(self.files)))
+            self.user.window.session.loading.open(Source.of(self.rng.choice(self.files)))
 
     def check(self):
         self.user.window.toolbar.gradient_check.toggle()
 
     def bug(self):
         name = self.rng.choice([*BUGS, *[None] * 8, "quiz"])
-        start_quiz(self.user.session) if name == "quiz" else plant(self.user.session, name)
+        start_quiz(self.user.session) if name == "quiz" else self.user.session.plant_bug(name)
 
     def rewind(self):
         slider = self.user.window.toolbar.timeline
         slider.setValue(self.rng.randint(0, slider.maximum()))
 
     def export(self):
-        suffix = self.rng.choice([*EXPORTS, ".npz", ".nngui", ".nngui"])
+        suffix = self.rng.choice([*EXPORTS, ".npz"])
         self.user.will_choose(to_save=self.folder / f"out{suffix}")
-        self.user.trigger("save_as" if suffix == ".nngui" else f"export{suffix}")
+        self.user.trigger(f"export{suffix}")
 
     def tab(self):
         pages = self.user.pages
@@ -157,6 +166,63 @@ class Monkey:
         if runs := [*self.user.session.workspace.runs]:
             self.user.session.restore(self.rng.choice(runs))
 
+    def cherish(self):
+        """A run that is still moving cannot be told what its weights should stay."""
+        session = self.user.session
+        runs = [run for run in session.workspace.runs if not run.cherished]
+        if runs:
+            number, pinned = self.rng.choice(runs).number, self.rng.random() < 0.5
+            if pinned:
+                self.come_to_rest()
+            if run := session.workspace.runs.get(number):
+                session.relabel([run], pinned=pinned, name="" if pinned else f"at {len(self.log)}")
+                self.ledger.cherished[number] = session.workspace.runs.get(number)
+
+    def delete(self):
+        workspace = self.user.session.workspace
+        if runs := [run for run in workspace.runs if workspace.can_delete(run)]:
+            self.user.session.delete([run := self.rng.choice(runs)])
+            self.ledger.let_go.add(lineage(run))
+            self.ledger.cherished.pop(run.number, None)
+
+    def save(self):
+        """Whenever a name is asked for, it gives a new one."""
+        self.experiments.append(self.folder / f"{len(self.experiments)}.nngui")
+        self.user.will_choose(to_save=self.experiments[-1])
+        self.user.trigger(self.rng.choice(["save", "save", "save", "save_as"]))
+
+    def open_saved(self):
+        if saved := [path for path in self.experiments if path.exists()]:
+            self.user.window.files.open(self.rng.choice(saved[-5:]))
+
+    def open_in_mid_save(self):
+        self.ledger.gate.clear()
+        try:
+            self.save()
+            self.rng.choice([self.load, self.open_saved, self.restore])()
+            self.user.until(
+                lambda: (
+                    not any(
+                        job.title.startswith("Opening") for job in self.user.session.jobs.running
+                    )
+                )
+            )
+            self.rng.choice([self.train, self.layer, self.trigger])()
+            self.save()
+        finally:
+            self.ledger.gate.set()
+
+    def save_from_another_window(self):
+        if (path := self.user.session.workspace.document.path) and path.exists():
+            (other := Driver(self.user.session.recovery.folder.parent)).open(path)
+            other.session.redraw_weights()
+            other.session.train(1)
+            other.settle()
+            if other.run:
+                other.session.relabel([other.run], name=f"elsewhere at {len(self.log)}")
+            other.save()
+            other.session.close()
+
     def lesson(self):
         self.user.window.lesson_bar.open(self.rng.choice(shipped_lessons()))
 
@@ -182,7 +248,14 @@ class Monkey:
     def sweep(self):
         self.user.pages.sweep.start.click()
 
+    def quit(self):
+        session = self.user.session
+        self.user.window.close()
+        files = [session.recovery.path, *session.workspace.experiment_files]
+        self.ledger.check_closed(session.workspace, files)
+
     def reopen(self):
+        self.quit()
         self.user.quit()
         for thread in threading.enumerate():
             if thread.name.startswith("nngui"):
@@ -192,13 +265,17 @@ class Monkey:
         if self.user.problem and self.rng.random() < 0.7:
             self.user.click("Restore it")
 
-    def inspect(self):
-        """At rest, every panel in view shows the present network, and no earlier one."""
+    def come_to_rest(self):
         user = self.user
         user.session.pause()
         if user.pages.sweep.start.text() == "Cancel":
             user.pages.sweep.start.click()
-        user.until(lambda: user.session.idle or (user.session.running and user.session.pause()))
+        user.until(lambda: user.session.settled or (user.session.running and user.session.pause()))
+
+    def inspect(self):
+        """At rest, every panel in view shows the present network, and no earlier one."""
+        self.come_to_rest()
+        user = self.user
         frame = user.session.frame
         assert frame.setup is user.session.setup, self.log[-20:]
         assert frame.snapshot.plan.sizes == user.session.setup.plan.sizes

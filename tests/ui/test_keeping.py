@@ -1,10 +1,12 @@
+import signal
 import subprocess
 import sys
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QItemSelectionModel, QPointF, Qt
+from PySide6.QtCore import QItemSelectionModel, QPointF, Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtWidgets import QApplication
 
 from nngui.ui.preferences import recent_files
 from nngui.ui.theme import theme
@@ -104,7 +106,7 @@ def test_saving_in_mid_run_clears_the_mark_and_the_file_opens_again(user, tmp_pa
     assert user.window.isWindowModified()
     user.will_choose(to_save=(path := tmp_path / "e.nngui"))
     user.trigger("save")
-    user.until(lambda: user.session.workspace.path)
+    user.until(lambda: user.session.workspace.document.path)
     assert user.session.running
     user.session.pause()
     user.settle()
@@ -133,14 +135,14 @@ def test_closing_in_mid_run_keeps_every_unsaved_run(user):
     assert np.array_equal(user.session.workspace.previous_run().state.weights, earlier)
     user.quit()
     user.launch()
-    assert len(user.window.recovery.abandoned()) == 1
+    assert len(user.window.session.recovery.abandoned()) == 1
 
 
 CRASH = """
 import os, sys
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
-from nngui.ui.window import recovery
+from nngui.session import recovery
 from nngui.ui.window.main_window import MainWindow
 recovery._SECONDS = 0
 app = QApplication([])
@@ -148,14 +150,15 @@ QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, sys.arg
 window = MainWindow()
 window.session.edit(hidden=[5])
 window.session.train()
-window.session.ticked.connect(lambda: window.recovery.path.exists() and os.kill(os.getpid(), 9))
+path = window.session.recovery.path
+window.session.on.polled.connect(lambda: path.exists() and os.kill(os.getpid(), 9))
 app.exec()
 """
 
 
 def test_work_is_offered_back_after_a_crash(user, tmp_path):
     subprocess.run([sys.executable, "-c", CRASH, tmp_path / "config"], timeout=60)
-    user.window.recovery.offer()
+    user.window.session.recovery.offer()
     assert user.problem.startswith("Work on spiral from ")
     user.click("Restore it")
     user.settle()
@@ -164,16 +167,16 @@ def test_work_is_offered_back_after_a_crash(user, tmp_path):
 
 def test_two_windows_keep_their_work_apart(user):
     user.train(epochs=1)
-    user.window.recovery.save()
+    user.window.session.recovery.write_now()
     user.settle()
     other = MainWindow()
-    assert other.recovery.abandoned() == []
+    assert other.session.recovery.abandoned() == []
     other.session.train(1)
-    user.until(lambda: other.session.idle)
+    user.until(lambda: other.session.settled)
     other.close()
-    assert user.window.recovery.abandoned() == [other.recovery.path]
+    assert user.window.session.recovery.abandoned() == [other.session.recovery.path]
     assert [
-        load_experiment(each.recovery.path)[0].state.steps for each in (user.window, other)
+        load_experiment(each.session.recovery.path)[0].state.steps for each in (user.window, other)
     ] == [40, 1]
     other.deleteLater()
 
@@ -214,7 +217,10 @@ def test_undo_works_while_a_field_has_the_focus(user):
     user.until(units.hasFocus)
     user.qtbot.keyClick(units, Qt.Key.Key_Up)
     user.qtbot.keyClick(units, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
-    assert (user.session.setup.plan.sizes, len(user.session.workspace.redos)) == ((2, 8, 8, 1), 1)
+    assert (user.session.setup.plan.sizes, len(user.session.workspace.history.later)) == (
+        (2, 8, 8, 1),
+        1,
+    )
 
 
 def save_as(user, path):
@@ -247,24 +253,9 @@ def test_work_set_aside_can_be_recovered_and_is_not_saved_over_another_file(user
     assert not user.problem
     user.open("moons")
     save_as(user, tmp_path / "moons.nngui")
-    user.window.recovery.restore(*user.window.recovery.abandoned())
+    user.window.session.recovery.restore(*user.window.session.recovery.abandoned())
     user.settle()
-    assert (user.snapshot.epoch, user.session.workspace.path) == (2, None)
-
-
-@pytest.mark.parametrize("way", ["undo", "restore"])
-def test_going_straight_back_to_a_run_that_was_training_loses_no_step(user, way):
-    session = user.session
-    session.edit(epochs=10**6)
-    session.train(10)
-    user.settle()
-    stale = session.workspace.runs.get(1)
-    session.train()
-    user.until(lambda: user.snapshot.steps > 100)
-    session.edit(hidden=(4,))
-    session.travel(back=True) if way == "undo" else session.restore(stale)
-    user.settle()
-    assert (user.snapshot.plan.sizes, user.snapshot.steps > 100) == ((2, 8, 8, 1), True)
+    assert (user.snapshot.epoch, user.session.workspace.document.path) == (2, None)
 
 
 def test_rewound_weights_remember_the_bug_that_shaped_them(user, tmp_path):
@@ -295,9 +286,64 @@ def test_a_run_is_listed_and_restored_with_the_settings_that_trained_it(user):
 
 def test_named_runs_are_saved_and_the_others_are_counted(user, tmp_path):
     three_runs(user)
-    user.session.workspace.runs.relabel(1, name="the good one")
+    user.session.relabel([user.session.workspace.runs.get(1)], name="the good one")
     user.will_choose(to_save=tmp_path / "e.nngui")
     user.trigger("save")
     user.settle()
     assert [run.name for run in load_experiment(tmp_path / "e.nngui")] == ["", "the good one"]
     assert "leaves out 1 earlier run" in user.window.status.message.full_text
+
+
+@pytest.mark.parametrize("answer", ["Save as…", "Cancel", "Close anyway"])
+def test_closing_asks_if_the_work_cannot_be_kept(user, tmp_path, answer):
+    user.train(epochs=1)
+    folder = user.session.recovery.folder
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    folder.write_text("in the way")
+    user.will_choose(to_save=tmp_path / "e.nngui")
+    QTimer.singleShot(0, lambda: user.click(answer, QApplication.activeModalWidget()))
+    user.window.close()
+    user.settle()
+    assert user.window.isVisible() == (answer != "Close anyway")
+    assert (tmp_path / "e.nngui").exists() == (answer == "Save as…")
+    folder.unlink()
+
+
+SIGNALLED = """
+import sys
+from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtWidgets import QApplication
+from nngui.cli import main
+app = QApplication([])
+QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, sys.argv[1])
+
+def train():
+    (session,) = {each.session for each in app.topLevelWidgets() if hasattr(each, "session")}
+    session.on.runs_changed.connect(lambda: print("trained", flush=True))
+    session.train(3)
+
+QTimer.singleShot(0, train)
+sys.exit(main([]))
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without a signal")
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP", "SIGINT"])
+def test_being_told_to_end_keeps_the_work(user, tmp_path, name):
+    command = [sys.executable, "-c", SIGNALLED, tmp_path / "config"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
+        assert child.stdout.readline().strip() == b"trained"
+        child.send_signal(number := signal.Signals[name])
+        assert child.wait(60) == 128 + number
+    (kept,) = user.session.recovery.folder.iterdir()
+    assert load_experiment(kept)[0].state.steps == 3
+
+
+def test_predictions_do_not_replace_the_rows_that_they_are_for(user, write):
+    user.open(IRIS)
+    user.train(epochs=1)
+    rows = write(before := IRIS.read_bytes(), "rows.csv")
+    user.will_choose(to_open=rows, to_save=rows)
+    user.trigger("predict")
+    user.until(lambda: "would be overwritten" in user.problem)
+    assert rows.read_bytes() == before

@@ -70,8 +70,8 @@ def test_loading_can_be_cancelled(user, monkeypatch):
         release.wait(30)
         progress(0.5)
 
-    monkeypatch.setattr("nngui.ui.documents.open_any", slow)
-    user.window.documents.open_sample("iris")
+    monkeypatch.setattr("nngui.session.loading.open_any", slow)
+    user.window.files.open_sample("iris")
     user.until(user.window.status.cancel.isVisible)
     user.click("Cancel")
     release.set()
@@ -130,7 +130,7 @@ def test_the_data_tab_puts_the_target_first_with_its_image(user):
 
 
 def test_a_blank_canvas_goes_by_its_own_name(user):
-    user.window.documents.open_sample("blank canvas")
+    user.window.files.open_sample("blank canvas")
     user.settle()
     assert user.window.windowTitle().startswith("canvas")
 

@@ -2,10 +2,12 @@
 
 import os
 
+from tests.ui.ledger import Ledger
 from tests.ui.monkey import Monkey
 
 
-def test_random_actions_break_nothing(user, tmp_path):
-    monkey = Monkey(user, tmp_path, seed=int(os.environ.get("NNGUI_SEED", "0")))
-    monkey.run(actions := int(os.environ.get("NNGUI_ACTIONS", "300")))
-    assert len(monkey.log) == actions
+def test_random_actions_break_nothing_and_lose_no_run(user, tmp_path, monkeypatch):
+    ledger, seed = Ledger(monkeypatch), int(os.environ.get("NNGUI_SEED", "0"))
+    Monkey(user, tmp_path, seed, ledger).run(int(os.environ.get("NNGUI_ACTIONS", "300")))
+    print(ledger.counts)
+    assert ledger.counts["saves"] > 0

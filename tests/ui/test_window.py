@@ -242,7 +242,7 @@ def test_the_dark_theme_reaches_the_plots(user):
 
 def test_a_worker_that_cannot_even_rest_waits_for_the_next_command(user, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("nngui.ui.controller.hint", lambda snapshot: 1 / 0)
+        patch.setattr("nngui.session.live_run.hint", lambda snapshot: 1 / 0)
         user.click("Reset")
         user.settle()
     assert "ZeroDivisionError" in user.problem

@@ -176,7 +176,7 @@ def test_making_room_spares_the_runs_of_the_open_file(monkeypatch):
     setup = Setup.open("iris", {"epochs": 1})
     (trainer := setup.trainer()).run()
     workspace, run = Workspace(setup), Run.of(0, setup, trainer)
-    workspace.add_runs([run, run])
+    workspace.open_runs([run, run], Path("e.nngui"), None)
     for number in range(3, 9):
         workspace.keep(Run.of(number, setup, trainer))
     assert [each.number for each in workspace.runs] == [1, 2, 8]

@@ -12,7 +12,7 @@ import numpy as np
 from nngui.data.column import Array
 from nngui.data.formats.mat_structure import check_structure
 from nngui.data.formats.source import Source
-from nngui.data.limits import check_size
+from nngui.data.limits import MAX_BYTES, check_size
 from nngui.errors import InputError
 
 
@@ -57,27 +57,29 @@ def variable_names(source: Source) -> list[str]:
     return list(read_variables(source)) if _mat_version(head) == 4 else []
 
 
-def read_variables(source: Source) -> dict[str, Array]:
+def read_variables(source: Source, most_bytes: int = MAX_BYTES) -> dict[str, Array]:
+    """`most_bytes` is the limit on what a .npz holds."""
     with source.open() as stream:
         head = stream.read(1024)
     if is_mat(head):
         return _read_mat(source, head)
     if head.startswith(b"PK"):
-        return _read_npz(source)
+        return _read_npz(source, most_bytes)
     if is_npy(head):
         content = source.read()
         return {"array": _read_npy(source.name, io.BytesIO(content), len(content))}
     raise InputError(f"{source.name} is not a .npz or .mat file.")
 
 
-def check_archive(source: Source, archive: zipfile.ZipFile) -> None:
-    check_size(source.name, sum(each.file_size for each in archive.infolist()), source.size)
+def check_archive(source: Source, archive: zipfile.ZipFile, most_bytes: int = MAX_BYTES) -> None:
+    unpacked = sum(each.file_size for each in archive.infolist())
+    check_size(source.name, unpacked, source.size, most_bytes)
 
 
-def _read_npz(source: Source) -> dict[str, Array]:
+def _read_npz(source: Source, most_bytes: int) -> dict[str, Array]:
     arrays = {}
     with source.open() as stream, zipfile.ZipFile(stream) as archive:
-        check_archive(source, archive)
+        check_archive(source, archive, most_bytes)
         for member in archive.infolist():
             name = member.filename.removesuffix(".npy")
             with archive.open(member) as content:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 from nngui.core.activations import ACTIVATIONS
 from nngui.errors import counted
 from nngui.training.experiment import SPECS
-from nngui.ui.session import Session
+from nngui.ui.adapter import QtSession
 from nngui.ui.theme import GAP
 from nngui.ui.widgets.basics import IconButton, Line, button, column, row
 from nngui.ui.widgets.fields import Combo, Form, Section, Spin
@@ -14,7 +14,7 @@ from nngui.workspace.setup import Setup
 
 
 class LayerRow(QWidget):
-    def __init__(self, session: Session, index: int) -> None:
+    def __init__(self, session: QtSession, index: int) -> None:
         super().__init__()
         hidden = SPECS["hidden"]
         self.units = Spin(
@@ -44,7 +44,7 @@ class LayerRow(QWidget):
 
 
 class ArchitectureEditor(Section):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: QtSession) -> None:
         super().__init__("Architecture", Form(session, ("cost", "init", "init_range")))
         self._session = session
         self.rows: list[LayerRow] = []
@@ -64,7 +64,7 @@ class ArchitectureEditor(Section):
         self.body.addLayout(self._stack)
         self.body.addWidget(self._outputs)
         self.body.addLayout(row(self.add, self.rule_of_thumb, gap=GAP // 2))
-        session.setup_changed.connect(self._refresh)
+        session.on.setup_changed.connect(self._refresh)
         self._refresh(session.setup)
 
     def _refresh(self, setup: Setup) -> None:

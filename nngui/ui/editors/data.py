@@ -6,8 +6,8 @@ from nngui.data.datasets.describing import shape_summary
 from nngui.data.derived import DERIVED
 from nngui.data.samples import SAMPLES
 from nngui.training.experiment import SPECS
-from nngui.ui.documents import BLANK, Documents
-from nngui.ui.session import Session
+from nngui.ui.adapter import QtSession
+from nngui.ui.file_commands import BLANK, FileCommands
 from nngui.ui.theme import GAP
 from nngui.ui.widgets.basics import Text, boxed, button, row, tip
 from nngui.ui.widgets.fields import Combo, Field, Form, Section
@@ -16,16 +16,16 @@ from nngui.workspace.setup import Setup
 
 
 class DataEditor(Section):
-    def __init__(self, session: Session, documents: Documents) -> None:
+    def __init__(self, session: QtSession, files: FileCommands) -> None:
         more = ("task", "scale", "validation", "split", "split_seed", "training_rows")
         super().__init__("Data", Form(session, more))
         self._session = session
         self.source = Combo(
-            "A sample, or the open file", lambda name: documents.open_sample(name) if name else None
+            "A sample, or the open file", lambda name: files.open_sample(name) if name else None
         )
         self.source.setAccessibleName("Data")
         opener = button(
-            "Open…", "Open your own data, or drop a file on the window (Ctrl+O)", documents.choose
+            "Open…", "Open your own data, or drop a file on the window (Ctrl+O)", files.choose
         )
         self.summary = Text(look="small", wrap=True)
         self.target = Combo("The column that the network learns to predict", self._choose_target)
@@ -55,7 +55,7 @@ class DataEditor(Section):
         self.body.addLayout(row((self.source, 1), opener, gap=GAP // 2))
         self.body.addWidget(self.summary)
         self.body.addWidget(self.form)
-        session.setup_changed.connect(self._refresh)
+        session.on.setup_changed.connect(self._refresh)
         self._refresh(session.setup)
 
     def _refresh(self, setup: Setup) -> None:

@@ -3,14 +3,14 @@
 from PySide6.QtWidgets import QCheckBox
 
 from nngui.training.experiment import SPECS
-from nngui.ui.session import Session
+from nngui.ui.adapter import QtSession
 from nngui.ui.widgets.basics import tip
 from nngui.ui.widgets.fields import Form, Section
 from nngui.workspace.setup import Setup
 
 
 class TrainingEditor(Section):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: QtSession) -> None:
         more = ("l1", "dropout", "decay", "patience", "seed", "precision", "threads")
         super().__init__("Training", Form(session, more))
         self.automatic = QCheckBox("Stop automatically")
@@ -22,7 +22,7 @@ class TrainingEditor(Section):
         self.body.addWidget(Form(session, ("optimizer", "learning_rate", "batch_size", "l2")))
         self.body.addWidget(self.automatic)
         self.body.addWidget(self._epochs)
-        session.setup_changed.connect(self._refresh)
+        session.on.setup_changed.connect(self._refresh)
         self._refresh(session.setup)
 
     def _refresh(self, setup: Setup) -> None:
@@ -32,7 +32,7 @@ class TrainingEditor(Section):
         self.more.show_row("patience", automatic)
 
 
-def _ahead(session: Session) -> int:
+def _ahead(session: QtSession) -> int:
     """A round number of epochs that lies well beyond the present one."""
     epoch = session.frame.snapshot.epoch if session.frame else 0
     return int(10 ** max(3, len(str(2 * epoch))))

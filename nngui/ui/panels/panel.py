@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QLayout, QMenu, QWidget
 
-from nngui.ui.frame import Frame
-from nngui.ui.session import Session
+from nngui.session.frame import Frame
+from nngui.ui.adapter import QtSession
 from nngui.ui.theme import GAP, theme
 from nngui.ui.widgets.basics import IconButton, Line, Text, boxed, button, column, row, tip
 
@@ -20,7 +20,7 @@ class Panel(QFrame):
     runs_the_network = False
     """Drawing takes a forward pass, so a large network is drawn less often."""
 
-    def __init__(self, session: Session, title: str, help: str) -> None:
+    def __init__(self, session: QtSession, title: str, help: str) -> None:
         super().__init__()
         self.session = session
         self.frame: Frame | None = None
@@ -36,7 +36,7 @@ class Panel(QFrame):
         self.menu = QMenu(self)
         self.more = IconButton("more", "Full screen, or a picture of this panel", self._pop_up_menu)
         self.setMinimumSize(160, 120)
-        session.frame_changed.connect(self.refresh)
+        session.on.frame_arrived.connect(self.refresh)
         theme.changed.connect(self.redraw)
 
     def arrange(self, body: QLayout, *controls: QWidget) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from nngui.errors import Progress
-from nngui.ui.frame import Frame
-from nngui.ui.jobs import Job
+from nngui.session.frame import Frame
+from nngui.session.jobs import Job
 from nngui.ui.panels.panel import Panel
 
 T = TypeVar("T")
@@ -32,7 +32,8 @@ class SlowPanel(Panel, Generic[T]):
             self._started_for = self._started_for if before else None  # Ask again when it is done.
             return
         if self._job:
-            self._job.cancelled, self._job = True, None
+            self._job.cancel()
+            self._job = None
         self._started_for = frame
         if work := self.work_for(frame):
             self._job = self.session.jobs.start("", work, self._done, self._failed)

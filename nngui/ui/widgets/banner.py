@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
-from nngui.ui.problems import Problem
+from nngui.session.problems import Problem
 from nngui.ui.theme import GAP
 from nngui.ui.widgets.basics import IconButton, Text, button, row, set_look
 

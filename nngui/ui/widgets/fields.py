@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QSpinBox, QToolButton, QWi
 
 from nngui.errors import InputError
 from nngui.training.experiment import SPECS
-from nngui.ui.session import Session
+from nngui.ui.adapter import QtSession
 from nngui.ui.theme import GAP, theme
 from nngui.ui.widgets.basics import Text, column, row, tip
 from nngui.ui.widgets.keys import share_shortcuts
@@ -73,7 +73,7 @@ class Spin(QSpinBox):
 class Field(Combo):
     """Edits one setting. Usual values are listed, and any other number can be typed."""
 
-    def __init__(self, session: Session, name: str) -> None:
+    def __init__(self, session: QtSession, name: str) -> None:
         self._session, self._name, self._spec = session, name, SPECS[name]
         super().__init__(self._spec.help, self._send)
         self.setObjectName(name)
@@ -86,7 +86,7 @@ class Field(Combo):
             self.setCompleter(None)  # type: ignore[arg-type]
             if editor := self.lineEdit():
                 editor.editingFinished.connect(self.commit)
-        session.setup_changed.connect(self._refresh)
+        session.on.setup_changed.connect(self._refresh)
         self._refresh(session.setup)
 
     def commit(self) -> bool:
@@ -128,7 +128,7 @@ class Field(Combo):
 class Form(QWidget):
     """Labelled fields, one to a row."""
 
-    def __init__(self, session: Session, names: Sequence[str] = (), share: float = 0.39) -> None:
+    def __init__(self, session: QtSession, names: Sequence[str] = (), share: float = 0.39) -> None:
         """`share` of the width goes to the labels."""
         super().__init__()
         self._grid = QGridLayout(self)

@@ -1,60 +1,28 @@
-"""Planting a bug, and the strip that stays in view for as long as one is on."""
+"""The strip that stays in view for as long as a bug is planted."""
 
-import random
 from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
 from nngui.analysis.checks import harmless_because
 from nngui.checking.bugs import BUGS
+from nngui.session.problems import Offers, Problem
+from nngui.ui.adapter import QtSession
 from nngui.ui.notation import notation
-from nngui.ui.problems import Offers, Problem
-from nngui.ui.session import Session
 from nngui.ui.theme import theme
 from nngui.ui.widgets.actions import action
 from nngui.ui.widgets.banner import Banner
 from nngui.workspace.setup import Setup
 
 
-def plant(session: Session, name: str | None, quiz: bool = False) -> None:
-    session.quiz = quiz
-    session.edit(bug=name)
-    if name:
-        session.set_checking(True)
-
-
-def start_quiz(session: Session) -> None:
-    plan = session.setup.plan
-    plant(
-        session,
-        random.choice([name for name in BUGS if not harmless_because(plan, name)]),
-        quiz=True,
-    )
-
-
-def fill_bug_menu(menu: QMenu, session: Session) -> None:
-    menu.clear()
-    menu.setToolTipsVisible(True)
-    for name, bug in BUGS.items():
-        harmless = harmless_because(session.setup.plan, name)
-        text = bug.title + (" (no effect here)" if harmless else "")
-        entry = action(menu, text, partial(plant, session, name), help=f"{bug.story} {harmless}")
-        entry.setCheckable(True)
-        entry.setChecked(name == session.setup.experiment.training.bug and not session.quiz)
-        menu.addAction(entry)
-    menu.addSeparator()
-    menu.addAction(action(menu, "Quiz: a hidden bug", partial(start_quiz, session)))
-    menu.addAction(action(menu, "No bug", partial(plant, session, None)))
-
-
 class BugBar(Banner):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: QtSession) -> None:
         super().__init__(closable=False)
         self._session = session
         self.guesses = QMenu(self)
         for name, bug in BUGS.items():
             self.guesses.addAction(action(self, bug.title, partial(self._guess, name)))
-        session.setup_changed.connect(self._refresh)
+        session.on.setup_changed.connect(self._refresh)
         theme.changed.connect(self._restyle)
 
     def _restyle(self) -> None:
@@ -63,10 +31,10 @@ class BugBar(Banner):
     def _refresh(self, setup: Setup, lead: str = "") -> None:
         session, name = self._session, setup.experiment.training.bug
         if name is None:
-            session.quiz = False
+            session.end_quiz()
             self.present(None)
             return
-        bug, remove = BUGS[name], {"Remove the bug": partial(plant, session, None)}
+        bug, remove = BUGS[name], {"Remove the bug": partial(session.plant_bug, None)}
         if session.quiz:
             offers: Offers = {"Guess…": self._pop_up, "Give up": partial(self._reveal, "")}
             text = f"{lead}A hidden bug is planted in backprop. Which one is it?"
@@ -90,6 +58,6 @@ class BugBar(Banner):
             self._refresh(self._session.setup, "Not that one. ")
 
     def _reveal(self, lead: str) -> None:
-        self._session.quiz = False
+        self._session.end_quiz()
         theme.changed.emit()  # Everything is drawn again, now without the veil.
         self._refresh(self._session.setup, lead)

@@ -4,18 +4,18 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
+from nngui.session.frame import Frame
+from nngui.session.problems import Problem
 from nngui.training.records.state import Stop
-from nngui.ui.frame import Frame
-from nngui.ui.problems import Problem
-from nngui.ui.session import Session
+from nngui.ui.adapter import QtSession
 
 
 class Divergence(QObject):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
+    def __init__(self, session: QtSession) -> None:
+        super().__init__(session.on)
         self._session = session
         self._seen: object = None
-        session.frame_changed.connect(self._follow)
+        session.on.frame_arrived.connect(self._follow)
 
     def _follow(self, frame: Frame) -> None:
         snapshot = frame.snapshot
@@ -23,7 +23,7 @@ class Divergence(QObject):
         if snapshot.stopped == Stop.DIVERGED and self._seen != before:
             rate = snapshot.plan.rate / 10
             offers = {f"Start again at {rate:g}": partial(self._start_again, rate)} if rate else {}
-            self._session.problem_changed.emit(Problem(snapshot.outcome, offers=offers))
+            self._session.show_problem(Problem(snapshot.outcome, offers=offers))
 
     def _start_again(self, rate: float) -> None:
         self._session.reset()

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from nngui.errors import InputError, Progress
-from nngui.ui.session import Session
+from nngui.ui.adapter import QtSession
 from nngui.ui.theme import GAP
 from nngui.ui.widgets.basics import IconButton, Text, button, column, row
 from nngui.workspace.lessons import Lesson, Page, read_lesson
@@ -17,7 +17,7 @@ from nngui.workspace.setup import Setup
 class LessonBar(QFrame):
     page_opened = Signal(object)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: QtSession) -> None:
         super().__init__()
         self._session = session
         self.lesson: Lesson | None = None
@@ -35,7 +35,7 @@ class LessonBar(QFrame):
         words = column(self.title, self.text, self.look_for, gap=2)
         self.setLayout(row((words, 1), self.back, self.next, close, margin=GAP))
         self.hide()
-        session.data_opened.connect(self._give_way)
+        session.on.data_opened.connect(self._give_way)
 
     def open(self, path: Path) -> None:
         try:
@@ -76,8 +76,9 @@ class LessonBar(QFrame):
             self.page_opened.emit(page)
 
         if self._set_up != (recipe, session.setup.prepared):
-            session.load("Setting up the page", make)
-        session.jobs.when_ready(finish)
+            session.loading.load("Setting up the page", make, then=finish)
+        else:
+            session.when_ready(finish)
 
     def _give_way(self, setup: Setup) -> None:
         """Opening something else ends the lesson, or Page Down would replace it with a page."""

@@ -3,7 +3,8 @@
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QScrollArea, QSplitter, QTabWidget, QWidget
 
-from nngui.ui.documents import Documents
+from nngui.ui.adapter import QtSession
+from nngui.ui.file_commands import FileCommands
 from nngui.ui.inspector import Inspector
 from nngui.ui.panels.backprop.steps import BackpropPanel
 from nngui.ui.panels.check.details import EpsilonPanel, SectionPanel, WorstPanel
@@ -21,7 +22,6 @@ from nngui.ui.panels.runs.listing import RunsPanel
 from nngui.ui.panels.runs.sweep import SweepPanel
 from nngui.ui.panels.shared_slice import SharedSlice
 from nngui.ui.preferences import preferences
-from nngui.ui.session import Session
 from nngui.ui.theme import GAP, theme
 from nngui.ui.window.panel_pictures import add_picture_actions
 
@@ -36,7 +36,7 @@ def _scrolling(page: QWidget) -> QScrollArea:
 
 
 class Pages(QTabWidget):
-    def __init__(self, session: Session, inspector: Inspector, documents: Documents) -> None:
+    def __init__(self, session: QtSession, inspector: Inspector, files: FileCommands) -> None:
         super().__init__()
         self.setDocumentMode(True)
         self.tabBar().setDrawBase(False)
@@ -51,7 +51,7 @@ class Pages(QTabWidget):
         bottom = self._across((self.weights, 37), (self.check, 63))
 
         self.verdict, self.worst = (
-            VerdictPanel(session, inspector, documents),
+            VerdictPanel(session, inspector, files),
             WorstPanel(session, inspector),
         )
         self.section, self.epsilon = (
@@ -83,7 +83,7 @@ class Pages(QTabWidget):
         self.panels = list(self.findChildren(Panel))
         for panel in self.panels:
             panel.maximise_asked.connect(self.maximise)
-            add_picture_actions(panel, documents)
+            add_picture_actions(panel)
             panel.grow.setVisible(self.indexOf(panel) < 0)
         self._tall = (evidence, closer, self.runs, self.sweep)
         theme.changed.connect(self._keep_tall)

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QWidget
 
 from nngui.files.atomic import replacing
 from nngui.ui.dialogs import ask_to_save
-from nngui.ui.documents import Documents
 from nngui.ui.panels.panel import Panel
 from nngui.ui.widgets.actions import action
 from nngui.ui.widgets.plot import Plot
@@ -35,16 +34,16 @@ def picture_of(panel: Panel) -> QImage:
     return image
 
 
-def add_picture_actions(panel: Panel, documents: Documents) -> None:
+def add_picture_actions(panel: Panel) -> None:
     def copy() -> None:
         QGuiApplication.clipboard().setImage(picture_of(panel))
-        panel.session.said.emit("Copied the picture.")
+        panel.session.say("Copied the picture.")
 
     panel.menu.addAction(action(panel, "Copy as a picture", copy))
-    panel.menu.addAction(action(panel, "Save as PNG…", partial(_save, panel, documents)))
+    panel.menu.addAction(action(panel, "Save as PNG…", partial(_save, panel)))
 
 
-def _save(panel: Panel, documents: Documents) -> None:
+def _save(panel: Panel) -> None:
     image = picture_of(panel)
     if path := ask_to_save(panel, "Save as PNG", f"{panel.title.text().lower()}.png"):
 
@@ -54,4 +53,4 @@ def _save(panel: Panel, documents: Documents) -> None:
             with replacing(path) as stream:
                 stream.write(buffer.data().data())
 
-        documents.write(path, write)
+        panel.session.saving.write(path, write)

@@ -1,17 +1,17 @@
 """At the projector: zoom, one panel on the whole screen, and a clicker's keys."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QMainWindow, QWidget
 
+from nngui.session.session import Session
 from nngui.ui.panels.panel import Panel
 from nngui.ui.preferences import preferences
 from nngui.ui.theme import theme
 from nngui.ui.widgets.actions import action
-
-if TYPE_CHECKING:
-    from nngui.ui.window.main_window import MainWindow
+from nngui.ui.window.lesson_bar import LessonBar
+from nngui.ui.window.pages import Pages
 
 _ZOOMS = (0.85, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
 
@@ -25,9 +25,19 @@ def zoom(by: int | None) -> None:
 
 
 class Projector(QObject):
-    def __init__(self, window: "MainWindow") -> None:
+    """It hides and shows the parts of the window that it is given."""
+
+    def __init__(
+        self,
+        window: QMainWindow,
+        session: Session,
+        pages: Pages,
+        sidebar: QWidget,
+        lesson_bar: LessonBar,
+    ) -> None:
         super().__init__(window)
-        self._window = window
+        self._window, self._session, self._pages = window, session, pages
+        self._sidebar, self._lesson_bar = sidebar, lesson_bar
         self.active = False
         self.full_screen = action(self, "&Full screen", self.toggle, "F11", name="full_screen")
         self.sidebar = action(self, "&Sidebar", self._show_sidebar, "Ctrl+B", name="sidebar")
@@ -46,17 +56,17 @@ class Projector(QObject):
         for each in self._while_active:
             each.setEnabled(False)
         window.addActions(self._while_active)
-        for panel in window.pages.panels:
+        for panel in pages.panels:
             panel.menu.addAction(action(panel, "Full screen", partial(self.toggle, panel)))
 
     def toggle(self, panel: Panel | None = None) -> None:
         """Give the screen to a panel, or to the whole tab, or come back."""
         window = self._window
         self.active = not self.active
-        window.pages.restore()
+        self._pages.restore()
         if self.active and panel:
-            window.pages.maximise(panel)
-        for widget in (window.menuBar(), window.pages.tabBar()):
+            self._pages.maximise(panel)
+        for widget in (window.menuBar(), self._pages.tabBar()):
             widget.setVisible(not self.active)
         self.sidebar.setChecked(not self.active)
         self._show_sidebar()
@@ -64,13 +74,13 @@ class Projector(QObject):
             each.setEnabled(self.active)
         state, full = window.windowState(), Qt.WindowState.WindowFullScreen
         window.setWindowState(state | full if self.active else state & ~full)
-        window.session.said.emit("Esc leaves full screen." if self.active else "")
+        self._session.say("Esc leaves full screen." if self.active else "")
 
     def _show_sidebar(self) -> None:
-        self._window.sidebar.setVisible(self.sidebar.isChecked())
+        self._sidebar.setVisible(self.sidebar.isChecked())
 
     def _turn(self, by: int) -> None:
         """Through the steps of backprop if they are in view, and then through the lesson."""
-        backprop = self._window.pages.backprop
+        backprop = self._pages.backprop
         if not (backprop.isVisible() and backprop.turn(by)):
-            self._window.lesson_bar.turn(by)
+            self._lesson_bar.turn(by)

@@ -4,17 +4,17 @@ from time import monotonic
 
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
+from nngui.session.frame import Frame
+from nngui.session.jobs import Job
 from nngui.training.metrics import score_text
-from nngui.ui.frame import Frame
-from nngui.ui.jobs import Job
-from nngui.ui.session import Session
+from nngui.ui.adapter import QtSession
 from nngui.ui.theme import GAP, theme
 from nngui.ui.widgets.basics import Line, Text, boxed, button, row
 from nngui.ui.widgets.canvas import RIGHT
 
 
 class Status(QStatusBar):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: QtSession) -> None:
         super().__init__(sizeGripEnabled=False)
         self._session = session
         self.message, self.figures = Line(look="muted"), Text()
@@ -29,10 +29,10 @@ class Status(QStatusBar):
         layout = row((self.message, 1), self._busy, self.figures)
         layout.setContentsMargins(GAP * 3 // 2, 0, GAP, 0)
         self.addPermanentWidget(boxed(layout), 1)
-        session.said.connect(self._say)
-        session.setup_changed.connect(lambda: self._say(""))
-        session.frame_changed.connect(self._show_figures)
-        session.ticked.connect(self._refresh)
+        session.on.said.connect(self._say)
+        session.on.setup_changed.connect(lambda: self._say(""))
+        session.on.frame_arrived.connect(self._show_figures)
+        session.on.polled.connect(self._refresh)
         theme.changed.connect(self._restyle)
         self._restyle()
 
@@ -47,10 +47,7 @@ class Status(QStatusBar):
 
     def _cancel(self) -> None:
         if self._job:
-            self._job.cancelled = True
-            if self._job is self._session.jobs.loading:
-                self._session.jobs.stop_loading()
-                self._session.setup_changed.emit(self._session.setup)  # The editors go back.
+            self._session.cancel(self._job)
 
     def _refresh(self) -> None:
         slow = (job for job in self._session.jobs.running if monotonic() - job.started > 0.25)
@@ -58,7 +55,7 @@ class Status(QStatusBar):
         self._busy.setVisible(job is not None)
         if job:
             self._bar.setValue(round(100 * job.share))
-            self.cancel.setVisible(not job.essential)
+            self.cancel.setVisible(job.writes is None)
         text = f"{job.title}…" if job else self._said or self._state()
         if text != self.message.full_text:
             self.message.setText(text)

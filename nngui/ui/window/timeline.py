@@ -3,16 +3,16 @@
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider
 
+from nngui.session.frame import Frame
 from nngui.training.records.timeline import Moment
-from nngui.ui.frame import Frame
-from nngui.ui.session import Session
+from nngui.ui.adapter import QtSession
 from nngui.ui.widgets.basics import tip
 
 
 class TimelineSlider(QSlider):
     """It has a stop for each moment that was kept, and a last one for the present."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: QtSession) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self._session = session
         self._moments: tuple[Moment, ...] = ()
@@ -26,7 +26,7 @@ class TimelineSlider(QSlider):
         )
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.valueChanged.connect(self._rewind)
-        session.frame_changed.connect(self._follow)
+        session.on.frame_arrived.connect(self._follow)
 
     def _follow(self, frame: Frame) -> None:
         if self._session.moment is None and not self.isSliderDown():

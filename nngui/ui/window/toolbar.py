@@ -6,8 +6,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QMenu, QSizePolicy, QSlider, QToolBar, QToolButton
 
-from nngui.ui.documents import Documents
-from nngui.ui.session import Session
+from nngui.ui.adapter import QtSession
+from nngui.ui.file_commands import FileCommands
 from nngui.ui.theme import theme
 from nngui.ui.widgets.actions import action
 from nngui.ui.widgets.basics import Text, tip
@@ -24,7 +24,7 @@ def steps_per_second(position: int) -> float:
 
 
 class Toolbar(QToolBar):
-    def __init__(self, session: Session, documents: Documents) -> None:
+    def __init__(self, session: QtSession, files: FileCommands) -> None:
         super().__init__("Training", movable=False)
         self.setObjectName("toolbar")
         self.toggleViewAction().setVisible(False)
@@ -47,7 +47,7 @@ class Toolbar(QToolBar):
         self.export = action(
             self,
             "Export weights",
-            documents.export,
+            files.export,
             "Ctrl+E",
             "Save the weights shown as a .npz",
             "export_weights",
@@ -72,7 +72,7 @@ class Toolbar(QToolBar):
             tip("Compare backprop with numeric slopes. This never changes the weights. (Ctrl+G)")
         )
         self.gradient_check.toggled.connect(session.set_checking)
-        session.checking_changed.connect(self.gradient_check.setChecked)
+        session.on.checking_changed.connect(self.gradient_check.setChecked)
 
         self._train_button = self._add_button(self.train)
         self._train_button.setProperty("look", "primary")
@@ -99,8 +99,8 @@ class Toolbar(QToolBar):
         """Each with the width of toolbar that it needs."""
         self._buttons += [resetter, self._add_button(self.export)]
 
-        session.ticked.connect(self._refresh)
-        session.data_opened.connect(self._pace_for)
+        session.on.polled.connect(self._refresh)
+        session.on.data_opened.connect(self._pace_for)
         theme.changed.connect(self._restyle)
         self._restyle()
         self._pace_for(session.setup)

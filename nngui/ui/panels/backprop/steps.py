@@ -5,13 +5,13 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QLabel, QListWidget
 
 from nngui.analysis.walkthrough import Step, Walkthrough
-from nngui.ui.frame import Frame
+from nngui.session.frame import Frame
+from nngui.ui.adapter import QtSession
 from nngui.ui.notation import notation, set_theta
 from nngui.ui.panels.backprop.equation import Equation, in_notation
 from nngui.ui.panels.diagram.diagram import Diagram
 from nngui.ui.panels.panel import Panel
 from nngui.ui.panels.shared_slice import SharedSlice
-from nngui.ui.session import Session
 from nngui.ui.theme import GAP, theme
 from nngui.ui.widgets.basics import Choice, Text, button, column, row
 from nngui.ui.widgets.fields import Spin
@@ -82,7 +82,7 @@ def _rich(look: str) -> QLabel:
 
 
 class BackpropPanel(Panel):
-    def __init__(self, session: Session, plane: SharedSlice) -> None:
+    def __init__(self, session: QtSession, plane: SharedSlice) -> None:
         super().__init__(
             session,
             "Backprop",
@@ -102,7 +102,7 @@ class BackpropPanel(Panel):
         self.steps = QListWidget()
         self.steps.setAccessibleName("Steps")
         self.steps.currentRowChanged.connect(self._show_step)
-        session.data_opened.connect(self._start_over)
+        session.on.data_opened.connect(self._start_over)
         self.formula, self.story, self.working = (
             _rich("formula"),
             Text(look="muted", wrap=True),
@@ -199,4 +199,4 @@ class BackpropPanel(Panel):
         walk, frame = self.walkthrough, self.session.current_frame
         if walk and frame and frame.snapshot is walk.snapshot and np.isfinite(walk.weights).all():
             self.walkthrough = None  # A second click must not take the same step again.
-            self.session.overwrite(slice(None), walk.weights, walk.memory)
+            self.session.take_step(walk.weights, walk.memory)

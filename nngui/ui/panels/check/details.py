@@ -18,12 +18,12 @@ from nngui.checking.check_details import (
 from nngui.checking.report import Report
 from nngui.core.arrays import Array
 from nngui.errors import Progress
-from nngui.ui.frame import Frame
+from nngui.session.frame import Frame
+from nngui.ui.adapter import QtSession
 from nngui.ui.inspector import Inspector
 from nngui.ui.panels.check.views import entry_name
 from nngui.ui.panels.panel import Panel
 from nngui.ui.panels.slow import SlowPanel
-from nngui.ui.session import Session
 from nngui.ui.theme import theme
 from nngui.ui.widgets.axes import log_of, padded
 from nngui.ui.widgets.basics import Choice, column
@@ -40,7 +40,7 @@ _COLUMNS: dict[str, Callable[[Entry], float]] = {
 
 
 class WorstPanel(Panel):
-    def __init__(self, session: Session, inspector: Inspector) -> None:
+    def __init__(self, session: QtSession, inspector: Inspector) -> None:
         super().__init__(
             session, "Worst entries", "Click a heading to sort, and a row to see the cost along it."
         )
@@ -102,7 +102,7 @@ class WorstPanel(Panel):
 
 
 class SectionPanel(SlowPanel[tuple[str, Section]]):
-    def __init__(self, session: Session, inspector: Inspector) -> None:
+    def __init__(self, session: QtSession, inspector: Inspector) -> None:
         super().__init__(
             session,
             "One weight",
@@ -157,7 +157,7 @@ class SectionPanel(SlowPanel[tuple[str, Section]]):
 
 
 class EpsilonPanel(SlowPanel[dict[str, Array]]):
-    def __init__(self, session: Session, inspector: Inspector) -> None:
+    def __init__(self, session: QtSession, inspector: Inspector) -> None:
         super().__init__(
             session,
             "Choosing ε",

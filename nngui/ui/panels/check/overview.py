@@ -3,12 +3,12 @@
 from PySide6.QtCore import Qt
 
 from nngui.analysis.monitor import Findings
-from nngui.ui.frame import Frame
+from nngui.session.frame import Frame
+from nngui.ui.adapter import QtSession
 from nngui.ui.inspector import Inspector
 from nngui.ui.notation import notation
 from nngui.ui.panels.check.views import Discrepancies, OverTime, Scatter
 from nngui.ui.panels.panel import Panel
-from nngui.ui.session import Session
 from nngui.ui.theme import GAP, theme
 from nngui.ui.widgets.basics import Line, Text, column, duration, row, set_look, tip
 from nngui.ui.widgets.fields import Field
@@ -21,7 +21,7 @@ _INVITATION = (
 
 
 class CheckPanel(Panel):
-    def __init__(self, session: Session, inspector: Inspector, over_time: bool = True) -> None:
+    def __init__(self, session: QtSession, inspector: Inspector, over_time: bool = True) -> None:
         super().__init__(session, "Gradient check", _INVITATION)
         self._inspector, self._whole = inspector, over_time
         self._shown: object = None

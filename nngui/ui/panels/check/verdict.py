@@ -5,22 +5,22 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QScrollArea
 
 from nngui.checking.report import Report
-from nngui.ui.documents import Documents
-from nngui.ui.frame import Frame
+from nngui.session.frame import Frame
+from nngui.ui.adapter import QtSession
+from nngui.ui.editors.bugs import fill_bug_menu
+from nngui.ui.file_commands import FileCommands
 from nngui.ui.inspector import Inspector
 from nngui.ui.notation import notation
 from nngui.ui.panels.panel import Panel
-from nngui.ui.session import Session
 from nngui.ui.theme import GAP, theme
 from nngui.ui.widgets.basics import Text, boxed, button, column, row, set_look, tip
 from nngui.ui.widgets.fields import Field
-from nngui.ui.window.bug_bar import fill_bug_menu
 
 _MOST_BLOCKS = 12
 
 
 class VerdictPanel(Panel):
-    def __init__(self, session: Session, inspector: Inspector, documents: Documents) -> None:
+    def __init__(self, session: QtSession, inspector: Inspector, files: FileCommands) -> None:
         super().__init__(
             session,
             "Verdict",
@@ -48,12 +48,12 @@ class VerdictPanel(Panel):
         choose = button(
             "Check my code…",
             "Check the backprop in a .py file or a notebook",
-            documents.choose_code,
+            files.choose_code,
         )
         new = button(
             "New from template…",
             "Write a starter file, and check it on each save",
-            documents.new_code,
+            files.new_code,
         )
         self._stop = button(
             "Back to nngui's own", "Stop checking your code", lambda: inspector.watch(None)

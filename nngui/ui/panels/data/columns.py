@@ -14,12 +14,12 @@ from nngui.data.formats.source import Source
 from nngui.data.schema.kinds import KINDS
 from nngui.data.schema.roles import real_columns
 from nngui.errors import listed
+from nngui.session.frame import Frame
+from nngui.session.problems import Problem
 from nngui.training.experiment import SPECS, Changes
-from nngui.ui.frame import Frame
+from nngui.ui.adapter import QtSession
 from nngui.ui.panels.data.column_header import ROLE_COLOURS, ColumnHeader
 from nngui.ui.panels.panel import Panel
-from nngui.ui.problems import Problem
-from nngui.ui.session import Session
 from nngui.ui.theme import GAP, theme
 from nngui.ui.widgets.actions import action
 from nngui.ui.widgets.banner import Banner
@@ -33,7 +33,7 @@ _READING = ("sheet", "x", "y", "encoding", "separator", "header", "decimal", "mi
 
 
 class DataPanel(Panel):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: QtSession) -> None:
         super().__init__(
             session, "Data", "The table as it was read. Drop or paste another to open it."
         )

@@ -11,11 +11,11 @@ from PySide6.QtGui import QPainter
 from nngui.analysis.health import Probe
 from nngui.core.arrays import Array
 from nngui.errors import Progress
+from nngui.session.frame import Frame
 from nngui.training.records.timeline import Moment
-from nngui.ui.frame import Frame
+from nngui.ui.adapter import QtSession
 from nngui.ui.notation import notation
 from nngui.ui.panels.slow import SlowPanel
-from nngui.ui.session import Session
 from nngui.ui.theme import GAP, theme
 from nngui.ui.widgets.axes import log_of, round_up, vertical_range
 from nngui.ui.widgets.basics import Line, column, row
@@ -106,7 +106,7 @@ class Activations(Canvas):
 
 
 class HealthPanel(SlowPanel[Health]):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: QtSession) -> None:
         super().__init__(
             session,
             "Layer health",

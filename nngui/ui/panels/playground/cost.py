@@ -4,13 +4,13 @@ from time import monotonic
 
 import numpy as np
 
+from nngui.session.frame import Frame
 from nngui.training.experiment import SPECS
 from nngui.training.metrics import score_text
 from nngui.training.records.snapshot import Snapshot
 from nngui.training.records.state import TRAINED_ON
-from nngui.ui.frame import Frame
+from nngui.ui.adapter import QtSession
 from nngui.ui.panels.panel import Panel
-from nngui.ui.session import Session
 from nngui.ui.widgets.axes import log_of, round_up, vertical_range
 from nngui.ui.widgets.basics import Choice, column
 from nngui.ui.widgets.legend import Legend
@@ -22,7 +22,7 @@ _PARTS = (("train", "training", "faint"), ("validation", "validation", "accent")
 class CostPanel(Panel):
     interval = 0.08
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: QtSession) -> None:
         super().__init__(
             session,
             "Cost",

@@ -4,12 +4,12 @@ from functools import partial
 
 from nngui.analysis.input_slice import InputSlice, plain_inputs
 from nngui.data.samples.drawing import Drawing, can_paint
-from nngui.ui.frame import Frame
+from nngui.session.frame import Frame
+from nngui.ui.adapter import QtSession
 from nngui.ui.panels.panel import Panel
 from nngui.ui.panels.playground.boundary import Boundary, value_range
 from nngui.ui.panels.playground.images import Examples, Pad
 from nngui.ui.panels.shared_slice import SharedSlice
-from nngui.ui.session import Session
 from nngui.ui.theme import GAP, theme
 from nngui.ui.widgets.basics import Choice, Text, boxed, button, column, row
 from nngui.ui.widgets.fields import Combo
@@ -19,7 +19,7 @@ from nngui.ui.widgets.legend import Legend
 class LearnedPanel(Panel):
     runs_the_network = True
 
-    def __init__(self, session: Session, plane: SharedSlice) -> None:
+    def __init__(self, session: QtSession, plane: SharedSlice) -> None:
         super().__init__(
             session,
             "Boundary",

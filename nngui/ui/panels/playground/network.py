@@ -4,12 +4,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QDoubleSpinBox, QFrame
 
-from nngui.ui.frame import Frame
+from nngui.session.frame import Frame
+from nngui.ui.adapter import QtSession
 from nngui.ui.notation import notation
 from nngui.ui.panels.diagram.diagram import Diagram
 from nngui.ui.panels.panel import Panel
 from nngui.ui.panels.shared_slice import SharedSlice
-from nngui.ui.session import Session
 from nngui.ui.theme import GAP
 from nngui.ui.widgets.basics import Text, column, row
 from nngui.workspace import layers
@@ -19,7 +19,7 @@ from nngui.workspace.setup import describe
 class NetworkPanel(Panel):
     runs_the_network = True
 
-    def __init__(self, session: Session, plane: SharedSlice) -> None:
+    def __init__(self, session: QtSession, plane: SharedSlice) -> None:
         super().__init__(
             session,
             "Network",
@@ -78,4 +78,4 @@ class NetworkPanel(Panel):
 
     def _set(self, value: float) -> None:
         if self._editing and self._editing[0] == self.session.setup.plan.sizes:
-            self.session.overwrite(self._editing[1], value)
+            self.session.type_weight(self._editing[1], value)

@@ -4,17 +4,17 @@ import numpy as np
 
 from nngui.analysis.health import Probe
 from nngui.core.parameters import Parameters
-from nngui.ui.frame import Frame
+from nngui.session.frame import Frame
+from nngui.ui.adapter import QtSession
 from nngui.ui.notation import notation
 from nngui.ui.panels.panel import Panel
 from nngui.ui.panels.playground.receptive import Fields
-from nngui.ui.session import Session
 from nngui.ui.widgets.basics import Choice, column, row
 from nngui.ui.widgets.heatmaps import Heatmaps, Matrix, Scale
 
 
 class WeightsPanel(Panel):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: QtSession) -> None:
         super().__init__(
             session,
             "Weights",

@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QFrame
 from nngui.analysis.results import Answers, Results, assess
 from nngui.data.datasets.dataset import Dataset
 from nngui.errors import Progress, listed
+from nngui.session.frame import Frame
+from nngui.session.problems import Problem
 from nngui.training.metrics import score_text
-from nngui.ui.frame import Frame
+from nngui.ui.adapter import QtSession
 from nngui.ui.panels.results.views import ClassResults, NumberResults
 from nngui.ui.panels.slow import SlowPanel
-from nngui.ui.problems import Problem
-from nngui.ui.session import Session
 from nngui.ui.theme import GAP
 from nngui.ui.widgets.banner import Banner
 from nngui.ui.widgets.basics import Choice, Line, Text, column, row, tip
@@ -42,7 +42,7 @@ class ScoreCard(QFrame):
 
 
 class ResultsPanel(SlowPanel[Results]):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: QtSession) -> None:
         super().__init__(
             session, "Results", "A score means little without the baselines beside it."
         )

@@ -9,8 +9,8 @@ from nngui.core.arrays import Array
 from nngui.data.column import spread_rows
 from nngui.errors import counted
 from nngui.training.experiment import SPECS
+from nngui.ui.adapter import QtSession
 from nngui.ui.panels.results.confusion import Confusion
-from nngui.ui.session import Session
 from nngui.ui.theme import GAP
 from nngui.ui.widgets.axes import padded
 from nngui.ui.widgets.basics import Line, Text, boxed, column, row, tip
@@ -27,7 +27,7 @@ def _percent(share: float) -> str:
 class ClassResults(QWidget):
     results: Results
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: QtSession) -> None:
         super().__init__()
         self.confusion, self.per_class = Confusion(), Grid(stretch=True)
         self.per_class.setToolTip(

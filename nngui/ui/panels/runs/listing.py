@@ -5,13 +5,13 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtWidgets import QHeaderView, QLineEdit
 
+from nngui.session.frame import Frame
 from nngui.training.experiment import SPECS
 from nngui.training.metrics import score_text
 from nngui.training.records.snapshot import Snapshot
 from nngui.training.records.state import Stop
-from nngui.ui.frame import Frame
+from nngui.ui.adapter import QtSession
 from nngui.ui.panels.panel import Panel
-from nngui.ui.session import Session
 from nngui.ui.theme import GAP, theme
 from nngui.ui.widgets.axes import log_of, round_up, vertical_range
 from nngui.ui.widgets.basics import Choice, button, column, duration, row, tip
@@ -26,7 +26,7 @@ _MOST_CURVES = 8
 class RunsPanel(Panel):
     interval = 0.25
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: QtSession) -> None:
         super().__init__(
             session,
             "Runs",
@@ -73,7 +73,7 @@ class RunsPanel(Panel):
             self.against,
             self.scale,
         )
-        for changed in (self.against.changed, self.scale.changed, session.runs_changed):
+        for changed in (self.against.changed, self.scale.changed, session.on.runs_changed):
             changed.connect(self.redraw)
 
     def _run(self, number: int) -> Run | None:
@@ -153,7 +153,7 @@ class RunsPanel(Panel):
         self.pin.setEnabled(bool(runs))
         self.pin.setText("Unpin" if runs and all(run.pinned for run in runs) else "Pin")
         self.restore.setEnabled(len(runs) == 1 and runs[0].number != current)
-        self.delete.setEnabled(any(not run.pinned and run.number != current for run in runs))
+        self.delete.setEnabled(any(map(self.session.workspace.can_delete, runs)))
         shown = self._selected()
         if len(shown) < 2:
             shown += [each for each in self.listed if each not in shown]
@@ -184,11 +184,7 @@ class RunsPanel(Panel):
         )
 
     def _relabel(self, **labels: object) -> None:
-        for run in self._chosen_runs():
-            self.session.workspace.runs.relabel(run.number, **labels)
-        self.session.workspace.touch(work=True)
-        self.session.wake()
-        self.redraw()
+        self.session.relabel(self._chosen_runs(), **labels)
 
     def _toggle_pin(self) -> None:
         self._relabel(pinned=not all(run.pinned for run in self._chosen_runs()))
@@ -198,7 +194,4 @@ class RunsPanel(Panel):
             self.session.restore(run)
 
     def _delete(self) -> None:
-        for run in self._chosen_runs():
-            if not run.pinned and run.number != self.session.workspace.run_number:
-                self.session.workspace.runs.delete(run.number)
-        self.redraw()
+        self.session.delete(self._chosen_runs())

@@ -8,11 +8,11 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QLineEdit
 
 from nngui.errors import InputError, Progress, counted
+from nngui.session.frame import Frame
+from nngui.session.jobs import Job
 from nngui.training.metrics import score_text
-from nngui.ui.frame import Frame
-from nngui.ui.jobs import Job
+from nngui.ui.adapter import QtSession
 from nngui.ui.panels.panel import Panel
-from nngui.ui.session import Session
 from nngui.ui.theme import GAP, theme
 from nngui.ui.widgets.axes import padded
 from nngui.ui.widgets.basics import Text, button, column, row, tip
@@ -44,7 +44,7 @@ class _Dots(Plot):
 
 
 class SweepPanel(Panel):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: QtSession) -> None:
         super().__init__(
             session,
             "Sweep",
@@ -100,7 +100,7 @@ class SweepPanel(Panel):
             gap=GAP // 2,
         )
         self.arrange(row((controls, 1), (self.plot, 2), gap=2 * GAP))
-        session.ticked.connect(self._follow)
+        session.on.polled.connect(self._follow)
 
     def _suggest(self, name: str) -> None:
         self.values.setText(_USUAL.get(name, ""))
@@ -112,7 +112,7 @@ class SweepPanel(Panel):
 
     def _toggle(self) -> None:
         if self._job and self._busy:
-            self._job.cancelled = True
+            self._job.cancel()
             return
         try:
             name, values = self.setting.currentData() or None, self.values.text().split(",")
@@ -213,11 +213,12 @@ class SweepPanel(Panel):
 
     def _adopt(self, trial: Trial | None) -> None:
         if trial and (sweep := self.sweep):
-            self.session.load(
-                "Adopting", lambda _, progress: sweep.setup.edited(trial.changes, progress)
-            )
             message = (
                 f"Adopted {sweep.label(trial.value)} with seed {trial.seed}, on "
                 f"{sweep.setup.dataset.table.name}. Train repeats that run."
             )
-            self.session.jobs.when_ready(lambda: self.session.said.emit(message))
+            self.session.loading.load(
+                "Adopting",
+                lambda _, progress: sweep.setup.edited(trial.changes, progress),
+                then=lambda: self.session.say(message),
+            )

@@ -4,6 +4,7 @@ import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Literal
 
 from nngui.errors import InputError
 from nngui.training.experiment import Changes
@@ -20,11 +21,12 @@ def fixes_of(error: Exception, retry: Callable[[Changes], object]) -> Offers:
 
 @dataclass(frozen=True)
 class Problem:
+    """What happened, what to try, and buttons that do it."""
+
     what: str
     remedy: str = ""
     offers: Offers = field(default_factory=dict)
-    look: str = "problem"
-    """Or warning, notice or bug."""
+    look: Literal["problem", "warning", "notice", "bug"] = "problem"
 
     @classmethod
     def of(cls, error: BaseException, offers: Offers | None = None) -> "Problem":

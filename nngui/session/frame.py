@@ -9,6 +9,8 @@ from nngui.workspace.setup import Setup
 
 @dataclass(frozen=True, eq=False)
 class Frame:
+    """All that the panels draw at one time: a snapshot, and how things stood when it was taken."""
+
     generation: int
     """Counts the trainers, so that a frame from an earlier one can be dropped."""
     setup: Setup
@@ -16,7 +18,9 @@ class Frame:
     running: bool
     checking: bool
     findings: Findings | None
+    """What gradient checking has found, while it is on."""
     hint: str
+    """One line on what seems to be going wrong in training, or nothing."""
 
     @property
     def untrained(self) -> bool:
