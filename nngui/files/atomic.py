@@ -2,14 +2,13 @@
 
 import errno
 import os
-import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
-from uuid import uuid4
 
 from nngui.errors import InputError
+from nngui.files.drafts import drafting
 
 _REMEDIES = {
     errno.ENOSPC: "Free some space, or save to another disk.",
@@ -47,21 +46,11 @@ def check_not_an_input(path: Path, inputs: Iterable[Path]) -> None:
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A stream whose content takes the place of `path` once it is safely on the disk."""
     check_writable(path)
-    target = path.resolve()
-    temporary = target.with_name(f".nngui-{uuid4().hex[:12]}.tmp")
     try:
-        with temporary.open("xb") as stream:
-            if target.exists():
-                shutil.copymode(target, temporary)
+        with drafting(path.resolve()) as stream:
             yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        temporary.replace(target)
     except OSError as error:
         raise _cannot_write(path, error.errno, error.strerror) from error
-    finally:
-        with suppress(OSError):
-            temporary.unlink()
 
 
 def save_text(path: Path, text: str, encoding: str = "utf-8") -> None:
