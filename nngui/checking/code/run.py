@@ -2,18 +2,15 @@
 
 import os
 import pickle
-import signal
-import subprocess
 import sys
-import tempfile
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from time import monotonic
+from time import monotonic, sleep
 
 from nngui.checking.case import Case
 from nngui.checking.check import check_gradient
 from nngui.checking.code.protocol import Outcome, Trial
+from nngui.checking.code.supervised import supervised
 from nngui.checking.report import Report
 from nngui.checking.settings import CheckSettings
 from nngui.checking.verdict import FAIL, PASS
@@ -95,34 +92,17 @@ def _judge(trial: Trial, settings: CheckSettings, progress: Progress) -> Report:
 
 
 def _run_child(path: Path, editor: Case, seconds: float, progress: Progress) -> Outcome:
-    # It works in an empty folder, so that code which writes files cannot overwrite the user's.
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
-        folder = Path(name)
-        (folder / "question").write_bytes(pickle.dumps((path, replace(editor, masks={}))))
-        (work := folder / "work").mkdir()
-        search = [str(Path(__file__).parents[3]), *filter(None, [os.environ.get("PYTHONPATH")])]
-        child = subprocess.Popen(
-            [sys.executable, "-B", "-m", "nngui.checking.code.child", name],
-            cwd=work,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(search), "MPLBACKEND": "Agg"},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        started, answer = monotonic(), folder / "answer"
-        try:
-            while child.poll() is None and not answer.exists() and monotonic() - started < seconds:
-                progress((monotonic() - started) / seconds)
-                with suppress(subprocess.TimeoutExpired):
-                    child.wait(0.02)
-            status = child.poll()
-        finally:
-            if hasattr(os, "killpg"):
-                with suppress(ProcessLookupError):
-                    os.killpg(child.pid, signal.SIGKILL)
-            child.kill()
-            child.wait()
+    search = [str(Path(__file__).parents[3]), *filter(None, [os.environ.get("PYTHONPATH")])]
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(search), "MPLBACKEND": "Agg"}
+    with supervised(environment) as child:
+        (child.folder / "question").write_bytes(pickle.dumps((path, replace(editor, masks={}))))
+        child.start([sys.executable, "-B", "-m", "nngui.checking.code.child", str(child.folder)])
+        started, answer = monotonic(), child.folder / "answer"
+        while (status := child.status()) is None and not answer.exists():
+            if (share := (monotonic() - started) / seconds) >= 1:
+                break
+            progress(share)
+            sleep(0.02)
         if answer.exists():
             return pickle.loads(answer.read_bytes())
     if status is None:
