@@ -1,97 +1,116 @@
 """nngui train: train, or repeat a saved experiment."""
 
-import sys
 from argparse import Namespace
 from dataclasses import replace
+from pathlib import Path
 
-from nngui.analysis.baselines import trivial_baseline
 from nngui.cli.arguments import changes
-from nngui.cli.common import (
-    DONE,
-    FAILED,
-    INTERRUPTED,
-    check_outputs,
-    open_setup,
-    run_with_progress,
-    saved_run,
-)
-from nngui.cli.output import print_doubts, print_json, print_notes, print_table
-from nngui.data.datasets.describing import headline, split_summary
+from nngui.cli.opening import open_setup, saved_run
+from nngui.cli.outputs.clashes import check_outputs, is_same_kind_of_model
+from nngui.cli.outputs.rescue import rescue
+from nngui.cli.outputs.saving import Saving, experiment_output, export_output, save_outputs
+from nngui.cli.scores import print_scores
+from nngui.cli.statuses import BAD_INPUT, DONE, FAILED
+from nngui.cli.terminal.printing import print_json, print_notes
+from nngui.cli.terminal.progress import train_with_progress
+from nngui.cli.terminal.signals import postponing_stop
+from nngui.cli.terminal.streams import say, warn
 from nngui.errors import listed
 from nngui.files.exports import export_for
-from nngui.training.metrics import evaluate, score_text, scores_by_target
 from nngui.training.records.snapshot import Snapshot
 from nngui.training.records.state import Stop
-from nngui.workspace.archive import save_experiment
+from nngui.training.trainer import Trainer
 from nngui.workspace.replay import Replay
 from nngui.workspace.runs import Run
-from nngui.workspace.setup import describe
+from nngui.workspace.setup import Setup
 
 
 def run(arguments: Namespace) -> int:
-    check_outputs(arguments, arguments.out, arguments.save)
-    saved, given = saved_run(arguments), changes(arguments)
+    """Refuse what cannot work, train, write the files, and only then print."""
+    _check_outputs(arguments)
+    saved = saved_run(arguments)
     setup = open_setup(arguments, saved)
+    # Only reading shows every file that the rows come from, such as the labels of IDX images.
+    check_outputs([arguments.out, arguments.save], setup.data_files)
     if arguments.out:
         export_for(arguments.out).check(setup.plan)
-    unused = [name for name in setup.experiment.training.inapplicable if name in given]
+    _print_notes(arguments, setup)
+
+    replay = _replay(arguments, saved, setup)
+    trainer = replay.trainer if replay else setup.trainer()
+    with postponing_stop():  # From here on, a signal ends the training and nothing else.
+        train_with_progress(trainer, replay.run if replay else trainer.run)
+        snapshot = trainer.snapshot()
+        saving, problems = _save(arguments, setup, trainer, snapshot)
+        try:
+            _print_result(arguments, snapshot, saving)
+        finally:  # Last, where they will be seen, and even if the scores cannot be printed.
+            for line in problems:
+                warn(line)
+    if saving.failures:
+        return BAD_INPUT
+    return FAILED if snapshot.stopped == Stop.DIVERGED else DONE
+
+
+def _check_outputs(arguments: Namespace) -> None:
+    """No output may replace an input, except to train a model on in its own file."""
+    out, save, weights = arguments.out, arguments.save, arguments.weights
+    check_outputs([out, save], [Path(arguments.data), arguments.test])
+    check_outputs([save], [weights])
+    if out and weights and not is_same_kind_of_model(weights, out):
+        check_outputs([out], [weights])
+
+
+def _print_notes(arguments: Namespace, setup: Setup) -> None:
     beside_score = () if arguments.json else setup.dataset.doubts
     print_notes(note for note in setup.dataset.notes if note not in beside_score)
+    unused = [name for name in setup.experiment.training.inapplicable if name in changes(arguments)]
     print_notes(f"This optimiser has no use for {name}." for name in unused)
 
-    if saved and not given and not arguments.weights:
-        replay = Replay(replace(saved, setup=setup))
-        print_notes(
-            f"The saved run had {event}, which cannot be repeated." for event in replay.unrepeatable
-        )
-        trainer = replay.trainer
-        finished = run_with_progress(trainer, replay.run)
-    else:
-        finished = run_with_progress(trainer := setup.trainer())
-    snapshot = trainer.snapshot()
-    if arguments.out:
-        export_for(arguments.out).write(arguments.out, snapshot)
-        print_notes(export_for(arguments.out).caveats(snapshot.dataset.encoding))
-    if arguments.save:
-        save_experiment(
-            arguments.save, [Run.of(1, replace(setup, experiment=trainer.experiment), trainer)]
-        )
 
-    diverged = snapshot.stopped == Stop.DIVERGED
+def _replay(arguments: Namespace, saved: Run | None, setup: Setup) -> Replay | None:
+    """An experiment is repeated step by step, unless the options change it."""
+    if not saved or changes(arguments) or arguments.weights:
+        return None
+    replay = Replay(replace(saved, setup=setup))
+    print_notes(
+        f"The saved run had {event}, which cannot be repeated." for event in replay.unrepeatable
+    )
+    return replay
+
+
+def _save(
+    arguments: Namespace, setup: Setup, trainer: Trainer, snapshot: Snapshot
+) -> tuple[Saving, list[str]]:
+    """What became of the outputs, and the lines that tell of any that were not written."""
+    setup = replace(setup, experiment=trainer.experiment)  # A replay may have changed settings.
+    outputs = [export_output(arguments.out, snapshot)] if arguments.out else []
+    outputs += [experiment_output(arguments.save, setup, trainer)] if arguments.save else []
+    saving = save_outputs(outputs, snapshot)
+    problems = [*saving.withheld, *(f"nngui: {failure}" for failure in saving.failures)]
+    if saving.needs_rescue:
+        rescued = rescue(setup, trainer, snapshot)
+        problems.append(
+            f"The run was rescued to {listed(rescued)}."
+            if rescued
+            else "The run could not be written anywhere else either."
+        )
+    return saving, problems
+
+
+def _print_result(arguments: Namespace, snapshot: Snapshot, saving: Saving) -> None:
+    print_notes(caveat for output in saving.written for caveat in output.caveats)
     if arguments.json:
         print_json(snapshot.summary())
     else:
-        _print_scores(snapshot)
-        written = [str(path) for path in (arguments.out, arguments.save) if path]
-        print(
-            f"\nSaved {' and '.join(written)}." if written else "\nTo keep the weights, add --out."
-        )
-    outcome = snapshot.outcome or f"Interrupted in epoch {snapshot.epoch + 1:,}."
-    print(outcome, file=sys.stderr if arguments.json or diverged else sys.stdout)
-    return FAILED if diverged else DONE if finished else INTERRUPTED
-
-
-def _print_scores(snapshot: Snapshot) -> None:
-    dataset, scores = snapshot.dataset, snapshot.scores()
-    print(headline(dataset), split_summary(dataset), sep="\n")
-    if ignored := [f"“{name}”" for name in dataset.schema.ignored]:
-        print(f"Ignored: {listed(ignored, 8)}. nngui inspect says why.")
-    print(f"A {describe(snapshot.plan.sizes)} network, trained for {snapshot.seconds:.2f} s.\n")
-    by_target = {
-        name: scores_by_target(snapshot.network, dataset, part)
-        for name, part in dataset.parts.items()
-    }
-    titles = [f"R² of {name}" for name in by_target["training"]] or [dataset.score_name]
-    rows = [("", "rows", "cost", *titles)]
-    for name, part in dataset.parts.items():
-        cost, score = (scores[f"{name.removesuffix('ing')}_{key}"] for key in ("cost", "score"))
-        figures = [score_text(each, dataset) for each in by_target[name].values() or [score]]
-        rows.append((name, f"{len(part):,}", "–" if cost is None else f"{cost:.4g}", *figures))
-    print_table(rows)
-    print_doubts(dataset.doubts)
-    if len(held_out := dataset.validation):
-        trivial = evaluate(
-            trivial_baseline(dataset), held_out, replace(snapshot.plan, threshold=0.5)
-        )
-        text = score_text(trivial.score, dataset)
-        print(f"\nAlways giving the same answer would score {text} on the validation rows.")
+        print_scores(snapshot)
+        say("")
+    tell = warn if arguments.json else say  # Standard output holds the JSON and nothing else.
+    if saving.written:
+        tell(f"Saved {listed([output.path for output in saving.written])}.")
+    elif not (arguments.out or arguments.save or arguments.json):
+        tell("To keep the weights, add --out.")
+    if snapshot.stopped == Stop.DIVERGED:
+        warn(snapshot.outcome)
+    else:
+        tell(snapshot.outcome or f"Interrupted in epoch {snapshot.epoch + 1:,}.")

@@ -13,6 +13,7 @@ from concurrent.futures import (
     ProcessPoolExecutor,
     wait,
 )
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from typing import Any
@@ -104,7 +105,8 @@ def _start_worker(lifeline: Connection) -> None:
     """The worker ends as soon as the other end closes: on Cancel, or if nngui itself is killed."""
 
     def watch() -> None:
-        lifeline.poll(None)
+        with suppress(OSError):  # On Windows, a closed pipe is an error.
+            lifeline.poll(None)
         os._exit(0)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -122,8 +124,11 @@ def _train(trial: Trial, setup: Setup | None) -> Trial:
             edited = edited.edited({"threads": 1})
         trainer = edited.trainer()
         trainer.run()
+        snapshot = trainer.snapshot()
+        result = snapshot.summary()
     except InputError as error:
         return replace(trial, error=str(error))
-    snapshot = trainer.snapshot()
+    except MemoryError:
+        return replace(trial, error="It ran out of memory. Run fewer at once.")
     problem = "It diverged." if snapshot.stopped == Stop.DIVERGED else ""
-    return replace(trial, result=snapshot.summary(), error=problem)
+    return replace(trial, result=result, error=problem)

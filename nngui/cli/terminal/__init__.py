@@ -1,0 +1,1 @@
+"""Where a command meets its user: printing, progress, and being told to stop."""
