@@ -17,6 +17,7 @@ from nngui.data.datasets.reopening import (
 )
 from nngui.data.encoding.encoding import Encoding, one_hot_classes
 from nngui.data.encoding.fitting import fit_encoding
+from nngui.data.encoding.size import check_encoded_size
 from nngui.data.encoding.surprises import surprises
 from nngui.data.schema.roles import Schema, find_schema, real_columns
 from nngui.data.schema.split import Candidates, Split, split_rows
@@ -40,6 +41,7 @@ def prepare(
     untrained = np.zeros(len(table), bool)
     split = _divide(table, schema, _targets_of(schema), untrained, settings, notes)
     encoding = fit_encoding(table, schema, split, settings)
+    check_encoded_size(table.name, _rows_in(split), encoding, dtype)
     return build_dataset(
         table, table, schema, encoding, split, dtype, tuple(notes), progress=progress
     )
@@ -69,6 +71,7 @@ def prepare_for_model(
             row_marks(seen, encoding, np.arange(len(table)), trained_on), trained_on
         )
     split = _divide(table, schema, targets, trained, settings, notes)
+    check_encoded_size(table.name, _rows_in(split), encoding, dtype)
     if trained.any() and settings.validation:
         notes.append(
             f"The opened weights were trained on {counted(trained.sum(), 'row')} of these, and "
@@ -85,6 +88,10 @@ def prepare_for_model(
     return build_dataset(
         table, seen, schema, encoding, split, dtype, tuple(notes), trained_on, progress
     )
+
+
+def _rows_in(split: Split) -> int:
+    return len(split.training) + len(split.validation) + len(split.test)
 
 
 def _divide(

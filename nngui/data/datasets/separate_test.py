@@ -10,6 +10,7 @@ from nngui.data.datasets.dataset import Dataset, Part, encode_part
 from nngui.data.datasets.marks import row_marks
 from nngui.data.datasets.notes import left_out_note, wild_note
 from nngui.data.datasets.reopening import known_targets, match_table
+from nngui.data.encoding.size import check_encoded_size
 from nngui.data.encoding.surprises import surprises
 from nngui.data.schema.duplicates import copies
 from nngui.data.schema.far_values import far_off
@@ -62,6 +63,8 @@ def labelled_part(
     targets = known_targets(seen, encoding, strict=False)
     if not len(rows := np.flatnonzero(~np.isnan(targets).any(axis=1))):
         raise InputError(f"No row of {table.name} has a target to score the network by.")
+    together = len(dataset.training) + len(dataset.validation) + len(rows)
+    check_encoded_size(f"{dataset.table.name} with {table.name}", together, encoding, dtype)
     return encode_part(table, encoding, encoding.read_inputs(seen), targets, rows, dtype, progress)
 
 
