@@ -3,8 +3,9 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import (
     FIRST_COMPLETED,
     BrokenExecutor,
@@ -13,7 +14,7 @@ from concurrent.futures import (
     ProcessPoolExecutor,
     wait,
 )
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from typing import Any
@@ -50,8 +51,7 @@ def train_trials(
     progress: Progress,
 ) -> None:
     """Each worker has an executor of its own, since one that dies takes its whole pool down."""
-    context = multiprocessing.get_context("spawn")
-    lifeline, our_end = context.Pipe(duplex=False)
+    lifeline, our_end = multiprocessing.Pipe(duplex=False)
     waiting, done = list(reversed(trials)), 0
     idle: list[Executor] = []
     busy: dict[Future[Trial], tuple[Executor, Trial]] = {}
@@ -59,11 +59,7 @@ def train_trials(
         while waiting or busy:
             while waiting and len(busy) < jobs:
                 fresh = not idle
-                executor = (
-                    ProcessPoolExecutor(1, context, _start_worker, (lifeline,))
-                    if fresh
-                    else idle.pop()
-                )
+                executor = _new_executor(lifeline) if fresh else idle.pop()
                 trial = waiting.pop()
                 busy[_submit(executor, trial, setup if fresh else None)] = executor, trial
             for future in wait(busy, 0.05, FIRST_COMPLETED).done:
@@ -87,9 +83,32 @@ def train_trials(
         lifeline.close()
 
 
+@contextmanager
+def _deaf_to_the_terminal() -> Iterator[None]:
+    """Processes that start in the block never hear Ctrl+C or a hangup. It is nngui that ends them.
+
+    They would print tracebacks: a worker that is still importing, and multiprocessing's tracker.
+    """
+    if sys.platform == "win32":
+        yield
+        return
+    usual = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, usual)
+
+
+def _new_executor(lifeline: Connection) -> Executor:
+    context = multiprocessing.get_context("spawn")
+    with _deaf_to_the_terminal():
+        return ProcessPoolExecutor(1, context, _start_worker, (lifeline,))
+
+
 def _submit(executor: Executor, trial: Trial, setup: Setup | None) -> Future[Trial]:
     try:
-        return executor.submit(_train, trial, setup)
+        with _deaf_to_the_terminal():
+            return executor.submit(_train, trial, setup)
     except BrokenExecutor as error:  # It died between two runs.
         failed: Future[Trial] = Future()
         failed.set_exception(error)

@@ -133,6 +133,27 @@ def test_closing_the_terminal_saves_the_run():
     assert load_experiment(Path("e.nngui"))[0].state.steps > 0
 
 
+SIGNALLING_ITS_GROUP = """
+import os, sys, nngui.cli
+from nngui.cli.terminal.progress import StatusLine
+progress = StatusLine.progress
+def signal_all(self, share):
+    if sys.modules.get("multiprocessing") and sys.modules["multiprocessing"].active_children():
+        os.killpg(0, int(sys.argv[1]))
+    progress(self, share)
+StatusLine.progress = signal_all
+sys.exit(nngui.cli.main(sys.argv[2:]))
+"""
+
+
+@posix
+@pytest.mark.parametrize("number", STOPS)
+def test_a_sweep_ends_quietly_when_its_workers_are_signalled_too(number):
+    command = [sys.executable, "-c", SIGNALLING_ITS_GROUP, f"{number:d}", "sweep", *FOREVER]
+    done = subprocess.run(command, capture_output=True, start_new_session=True)
+    assert (done.returncode, done.stderr) == (128 + number, b"")
+
+
 def unread(*arguments, streams=("stdout", "stderr")):
     """Run nngui with a pipe that is closed from the start."""
     reader, writer = os.pipe()
