@@ -3,8 +3,9 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import (
     FIRST_COMPLETED,
     BrokenExecutor,
@@ -13,6 +14,7 @@ from concurrent.futures import (
     ProcessPoolExecutor,
     wait,
 )
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from typing import Any
@@ -49,8 +51,7 @@ def train_trials(
     progress: Progress,
 ) -> None:
     """Each worker has an executor of its own, since one that dies takes its whole pool down."""
-    context = multiprocessing.get_context("spawn")
-    lifeline, our_end = context.Pipe(duplex=False)
+    lifeline, our_end = multiprocessing.Pipe(duplex=False)
     waiting, done = list(reversed(trials)), 0
     idle: list[Executor] = []
     busy: dict[Future[Trial], tuple[Executor, Trial]] = {}
@@ -58,11 +59,7 @@ def train_trials(
         while waiting or busy:
             while waiting and len(busy) < jobs:
                 fresh = not idle
-                executor = (
-                    ProcessPoolExecutor(1, context, _start_worker, (lifeline,))
-                    if fresh
-                    else idle.pop()
-                )
+                executor = _new_executor(lifeline) if fresh else idle.pop()
                 trial = waiting.pop()
                 busy[_submit(executor, trial, setup if fresh else None)] = executor, trial
             for future in wait(busy, 0.05, FIRST_COMPLETED).done:
@@ -86,9 +83,32 @@ def train_trials(
         lifeline.close()
 
 
+@contextmanager
+def _deaf_to_the_terminal() -> Iterator[None]:
+    """Processes that start in the block never hear Ctrl+C or a hangup. It is nngui that ends them.
+
+    They would print tracebacks: a worker that is still importing, and multiprocessing's tracker.
+    """
+    if sys.platform == "win32":
+        yield
+        return
+    usual = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, usual)
+
+
+def _new_executor(lifeline: Connection) -> Executor:
+    context = multiprocessing.get_context("spawn")
+    with _deaf_to_the_terminal():
+        return ProcessPoolExecutor(1, context, _start_worker, (lifeline,))
+
+
 def _submit(executor: Executor, trial: Trial, setup: Setup | None) -> Future[Trial]:
     try:
-        return executor.submit(_train, trial, setup)
+        with _deaf_to_the_terminal():
+            return executor.submit(_train, trial, setup)
     except BrokenExecutor as error:  # It died between two runs.
         failed: Future[Trial] = Future()
         failed.set_exception(error)
@@ -104,7 +124,8 @@ def _start_worker(lifeline: Connection) -> None:
     """The worker ends as soon as the other end closes: on Cancel, or if nngui itself is killed."""
 
     def watch() -> None:
-        lifeline.poll(None)
+        with suppress(OSError):  # On Windows, a closed pipe is an error.
+            lifeline.poll(None)
         os._exit(0)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -122,8 +143,11 @@ def _train(trial: Trial, setup: Setup | None) -> Trial:
             edited = edited.edited({"threads": 1})
         trainer = edited.trainer()
         trainer.run()
+        snapshot = trainer.snapshot()
+        result = snapshot.summary()
     except InputError as error:
         return replace(trial, error=str(error))
-    snapshot = trainer.snapshot()
+    except MemoryError:
+        return replace(trial, error="It ran out of memory. Run fewer at once.")
     problem = "It diverged." if snapshot.stopped == Stop.DIVERGED else ""
-    return replace(trial, result=snapshot.summary(), error=problem)
+    return replace(trial, result=result, error=problem)
