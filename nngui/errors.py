@@ -54,12 +54,12 @@ def reading(name: str, kind: str) -> Iterator[None]:
         ) from error
 
 
-def listed(items: Sequence[object], most: int = 5) -> str:
+def listed(items: Sequence[object], most: int = 5, conjunction: str = "and") -> str:
     """`a, b and c` for a message, or `a, b and 7 more` past `most` items."""
     words = [str(item) for item in items[:most]]
     if len(items) > most:
         words.append(f"{len(items) - most:,} more")
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def counted(count: int, noun: str) -> str:

@@ -4,7 +4,7 @@ The editors, the command line and saved files all work from these statements, so
 a `Settings` class is all that it takes to add an option.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -20,7 +20,8 @@ class Spec:
     type: type = str
     low: float = 0
     high: float = float("inf")
-    choices: tuple[str, ...] = ()
+    choices: Collection[str] = ()
+    """The names to choose from, or the very table that holds them, such as `COSTS`."""
     words: Mapping[str, Any] = field(default_factory=dict)
     """Words that stand for a value, such as `auto` for None."""
     many: bool = False
@@ -56,7 +57,7 @@ class Spec:
                 return str(value)
             if str(value).strip() in self.choices:
                 return str(value).strip()
-            wanted = f"one of {listed([*self.choices, *self.words], 20).replace(' and ', ' or ')}"
+            wanted = f"one of {listed([*self.choices, *self.words], 20, 'or')}"
         else:
             try:
                 number = float(value)
@@ -77,8 +78,6 @@ def setting(default: Any, label: str, help: str, **details: Any) -> Any:
     """Declare a field of a `Settings` class. `details` are the other fields of `Spec`."""
     if default is None and None not in details.get("words", {}).values():
         details["words"] = {**AUTO, **details.get("words", {})}
-    if "choices" in details:
-        details["choices"] = tuple(details["choices"])
     return field(default=default, metadata={"spec": Spec(label, help, **details)})
 
 

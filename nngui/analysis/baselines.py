@@ -7,7 +7,7 @@ import numpy as np
 
 from nngui.core.arrays import Array
 from nngui.core.backprop import Backprop
-from nngui.core.costs import COSTS, Penalty
+from nngui.core.costs import Cost, Penalty, cost_for
 from nngui.core.minimisers import minimise
 from nngui.core.network import Network, forward
 from nngui.core.parameters import Parameters
@@ -20,8 +20,12 @@ _NUMBERS = 10_000_000  # A larger training set is sampled.
 _fitted: WeakKeyDictionary[Dataset, Network] = WeakKeyDictionary()
 
 
+def _usual_cost(dataset: Dataset) -> Cost:
+    return cost_for(None, bool(dataset.classes), dataset.outputs)
+
+
 def _blank(dataset: Dataset) -> Network:
-    output = "linear" if not dataset.classes else "softmax" if dataset.outputs > 1 else "sigmoid"
+    output = _usual_cost(dataset).output if dataset.classes else "linear"
     return Network(Parameters.zeros((dataset.inputs, dataset.outputs)), (output,))
 
 
@@ -46,17 +50,14 @@ def linear_baseline(dataset: Dataset, progress: Progress = unwatched) -> Network
         centre, scale = x.mean(axis=1, keepdims=True), np.maximum(x.std(axis=1, keepdims=True), 1)
         x -= centre
         x /= scale
-        network = _fit(_blank(dataset), x, y, progress)
+        network = _fit(_blank(dataset), _usual_cost(dataset), x, y, progress)
         network.W[1] /= scale.T
         network.b[1] -= network.W[1] @ centre
         _fitted[dataset] = network
     return _fitted[dataset]
 
 
-def _fit(network: Network, x: Array, y: Array, progress: Progress) -> Network:
-    cost = COSTS[
-        {"linear": "quadratic", "sigmoid": "logistic", "softmax": "softmax"}[network.activations[0]]
-    ]
+def _fit(network: Network, cost: Cost, x: Array, y: Array, progress: Progress) -> Network:
     backprop = Backprop(cost, Penalty(1, m=x.shape[1]))
     iterates = [network.parameters.flat]
 

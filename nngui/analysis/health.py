@@ -1,15 +1,26 @@
 """How the layers are doing, and a hint when the evidence of trouble is clear."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
 
 from nngui.core.arrays import Array
 from nngui.core.network import Network, Pass, forward
+from nngui.core.notation import Wording, worded
 from nngui.core.parameters import Parameters
 from nngui.data.column import spread_rows
 from nngui.training.records.snapshot import Snapshot
+
+
+class Stuck(StrEnum):
+    """The ways in which a unit comes to pass on no gradient."""
+
+    DEAD = "dead"
+    """A ReLU that no row switches on."""
+    SATURATED = "saturated"
+    """A sigmoid or tanh far out on a flat end."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,13 +50,17 @@ class Probe:
             float(np.sqrt(np.mean(np.square(W, dtype=float)))) for W in self.gradient.W.values()
         ]
 
-    def stuck(self, l: int) -> tuple[str, float]:
-        """The share of a layer's units that pass on next to no gradient, and the word for them."""
+    def stuck(self, l: int) -> tuple[Stuck, float]:
+        """How a layer's units can get stuck, and the share of them that are."""
         g, z = self.network.g[l], self.seen.z[l]
         if g.kinked:
-            return "dead", float(np.mean((z <= 0).all(axis=1)))
+            return Stuck.DEAD, float(np.mean((z <= 0).all(axis=1)))
         flat = g.slope(z, self.seen.a[l]) < 0.05 * g.slope(np.zeros(1), g.apply(np.zeros(1)))
-        return "saturated", float(np.mean(flat.mean(axis=1) > 0.9))
+        return Stuck.SATURATED, float(np.mean(flat.mean(axis=1) > 0.9))
+
+
+def _about_layer(l: int, sentence: str, **figures: float) -> Wording:
+    return worded(lambda notation: sentence.format(layer=notation.layer(l), **figures))
 
 
 def hint(snapshot: Snapshot) -> str:
@@ -57,9 +72,9 @@ def hint(snapshot: Snapshot) -> str:
     for l in hidden:
         W = network.W[l]
         if len(W) > 1 and np.allclose(W[-1], W[0], atol=0) and np.allclose(W, W[0], atol=0):
-            return (
-                f"The units of layer {l} are identical, and will stay so. Start from random "
-                "weights."
+            return _about_layer(
+                l,
+                "The units of {layer} are identical, and will stay so. Start from random weights.",
             )
 
     training, validation = (snapshot.curve(f"{key}_cost")[past] for key in ("train", "validation"))
@@ -73,17 +88,21 @@ def hint(snapshot: Snapshot) -> str:
     if cost > 0.6 * training[0]:  # Sleeping units matter only if they hold the network back.
         probe = Probe.of(snapshot, most_rows=200)
         for l in hidden:
-            word, share = probe.stuck(l)
-            if word == "dead" and share >= 0.75 and (1 - share) * network.sizes[l] < 4:
-                return (
-                    f"{share:.0%} of the ReLUs in layer {l} are dead. Lower the rate, or try "
-                    "leaky_relu."
+            how, share = probe.stuck(l)
+            if how is Stuck.DEAD and share >= 0.75 and (1 - share) * network.sizes[l] < 4:
+                return _about_layer(
+                    l,
+                    "{share:.0%} of the ReLUs in {layer} are dead. Lower the rate, or try "
+                    "leaky_relu.",
+                    share=share,
                 )
         first, last = probe.gradient_sizes[0], max(probe.gradient_sizes)
         if network.L > 3 and 0 < first < 0.02 * last:
-            return (
-                f"The gradient vanishes: in layer 1 it is {last / first:,.0f} times smaller "
-                "than further on. Try relu, or fewer layers."
+            return _about_layer(
+                1,
+                "The gradient vanishes: in {layer} it is {times:,.0f} times smaller than further "
+                "on. Try relu, or fewer layers.",
+                times=last / first,
             )
 
     best = int(np.nan_to_num(validation, nan=np.inf).argmin())

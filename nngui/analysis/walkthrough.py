@@ -1,10 +1,12 @@
 """One pass of backprop, laid out step by step. Every number comes from the real core."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
+from nngui.analysis.steps import TIMES, Feeds, Operand, Step, StepKind, Symbol, number
+from nngui.core.activations import SOFTMAX
 from nngui.core.arrays import Array
 from nngui.core.costs import Penalty
 from nngui.core.network import forward
@@ -16,51 +18,16 @@ _MOST_ROWS = 512
 _MOST_TERMS = 10
 
 
-@dataclass(frozen=True, eq=False)
-class Operand:
-    symbol: str
-    """One of the names in `SYMBOLS` of the window's notation."""
-    layer: int
-    values: Array
-    joint: str = ""
-    """The sign that stands before it."""
-    feeds: str = "same"
-    """Which of its entries make the result's (i, j): same, row (i), column (j), or all."""
-
-
-@dataclass(frozen=True, eq=False)
-class Step:
-    """Matrices that belong to the parameters have the bias as their last column."""
-
-    kind: str
-    layer: int
-    result: Operand
-    operands: tuple[Operand, ...] = ()
-    working: Callable[[int, int], tuple[str, float]] | None = None
-    """The arithmetic behind the result's entry (i, j), and what that comes to."""
-
-    def explain(self, i: int, j: int) -> str:
-        value = float(self.result.values[i, j])
-        if self.working is None:
-            return number(value)
-        text, total = self.working(i, j)
-        if np.isclose(total, value, rtol=1e-3, atol=1e-6):
-            return f"{text} = {number(value)}"
-        return f"{text} = {number(total)}, but the backward pass gave {number(value)}"
-
-
-def number(value: float) -> str:
-    return f"{value + 0.0:.4g}".replace("-", "−")
-
-
 def _term(value: float) -> str:
     return f"({number(value)})" if value < 0 else number(value)
 
 
 def _sum(terms: list[str]) -> str:
-    return " + ".join(
-        terms if len(terms) <= _MOST_TERMS else [*terms[:8], f"… ({len(terms) - 8:,} more)"]
-    )
+    """A term that starts with a minus sign is subtracted."""
+    if len(terms) > _MOST_TERMS:
+        terms = [*terms[:8], f"… ({len(terms) - 8:,} more)"]
+    signed = (f"− {term[1:]}" if term[0] == "−" else f"+ {term}" for term in terms[1:])
+    return " ".join([*terms[:1], *signed])
 
 
 def _products(left: Array, right: Array) -> str:
@@ -76,7 +43,11 @@ def _joined(parameters: Parameters, l: int) -> Array:
 
 
 class Walkthrough:
-    """For one training row, in a batch that starts with it. Dropout is left out."""
+    """The steps for one training row, in a batch that starts with it. Dropout is left out.
+
+    The Backprop panel makes one from a snapshot, on the window's thread. Its update is only a
+    preview: `weights` and `memory` are copies, which the trainer takes on if the user says so.
+    """
 
     def __init__(self, snapshot: Snapshot, example: int) -> None:
         self.snapshot, self.network, plan = snapshot, snapshot.network, snapshot.plan
@@ -107,7 +78,7 @@ class Walkthrough:
 
     def _steps(self) -> Iterator[Step]:
         layers = list(self.network.W)
-        yield Step("input", 0, Operand("a", 0, self._seen.a[0]))
+        yield Step(StepKind.INPUT, 0, Operand(Symbol.A, 0, self._seen.a[0]))
         for l in layers:
             yield from self._forward(l)
         yield self._cost()
@@ -121,13 +92,13 @@ class Walkthrough:
         W, b, g = self.network.W[l], self.network.b[l], self.network.g[l]
         before, z, a = self._seen.a[l - 1], self._seen.z[l], self._seen.a[l]
         yield Step(
-            "z",
+            StepKind.Z,
             l,
-            Operand("z", l, z),
+            Operand(Symbol.Z, l, z),
             (
-                Operand("W", l, W, feeds="row"),
-                Operand("a", l - 1, before, "·", "all"),
-                Operand("b", l, b, "+"),
+                Operand(Symbol.W, l, W, feeds=Feeds.ROW),
+                Operand(Symbol.A, l - 1, before, TIMES, Feeds.ALL),
+                Operand(Symbol.B, l, b, "+"),
             ),
             lambda i, j: (
                 f"{_products(W[i], before[:, 0])} + {_term(b[i, 0])}",
@@ -136,7 +107,7 @@ class Walkthrough:
         )
 
         def working(i: int, j: int) -> tuple[str, float]:
-            if g.name == "softmax":
+            if g is SOFTMAX:
                 return (
                     f"exp({number(z[i, 0])}) / ({_sum([f'exp({number(v)})' for v in z[:, 0]])})",
                     a[i, 0],
@@ -144,10 +115,10 @@ class Walkthrough:
             return f"{g.name}({number(z[i, 0])})", a[i, 0]
 
         yield Step(
-            "a",
+            StepKind.A,
             l,
-            Operand("a", l, a),
-            (Operand("z", l, z, g.name, "all" if g.name == "softmax" else "same"),),
+            Operand(Symbol.A, l, a),
+            (Operand(Symbol.Z, l, z, g.name, Feeds.ALL if g is SOFTMAX else Feeds.SAME),),
             working,
         )
 
@@ -155,46 +126,51 @@ class Walkthrough:
         L, cost = self.network.L, self.snapshot.plan.cost
         a, y = self._seen.a[L], self._y[:, :1]
         value = cost.each(self._seen.z[L], y, self.network.g[L])[None]
-        term = {
-            "quadratic": lambda a, y: f"½({number(y)} − {_term(a)})²",
-            "logistic": lambda a, y: f"−ln {number(a)}" if y else f"−ln(1 − {number(a)})",
-            "softmax": lambda a, y: f"−ln {number(a)}" if y else "",
-        }[cost.name]
-        text = _sum(list(filter(None, map(term, a[:, 0], y[:, 0])))).replace("+ −", "− ")
-        operands = (Operand("a", L, a, "cost of", "all"), Operand("y", L, y, "against", "all"))
-        return Step(
-            cost.name, L, Operand("C", L, value), operands, lambda i, j: (text, value[0, 0])
+        operands = (
+            Operand(Symbol.A, L, a, "cost of", Feeds.ALL),
+            Operand(Symbol.Y, L, y, "against", Feeds.ALL),
         )
+        step = Step(StepKind.COST, L, Operand(Symbol.COST, L, value), operands)
+        if cost.term is None:
+            return step
+        terms = [
+            cost.term(target).format(a=_term(output), y=_term(target))
+            for output, target in zip(a[:, 0], y[:, 0], strict=True)
+        ]
+        text = _sum([term for term in terms if term])
+        return replace(step, working=lambda i, j: (text, value[0, 0]))
 
     def _slope(self, l: int) -> Operand:
         slope = self.network.g[l].slope(self._seen.z[l], self._seen.a[l])
-        return Operand("slope", l, slope.astype(float), "⊙")
+        return Operand(Symbol.SLOPE, l, slope.astype(float), "⊙")
 
     def _output_delta(self) -> Step:
-        L = self.network.L
-        a, y, result = self._seen.a[L], self._y[:, :1], Operand("delta", L, self._delta[L])
-        if self.snapshot.plan.cost.cancels_slope:
-            operands = (Operand("a", L, a), Operand("y", L, y, "−"))
-            return Step(
-                "plain delta",
-                L,
-                result,
-                operands,
-                lambda i, j: (f"{number(a[i, 0])} − {_term(y[i, 0])}", a[i, 0] - y[i, 0]),
-            )
-        slope = self._slope(L)
+        """The cost's error, times g'(z) unless the cost cancels that."""
+        L, cost = self.network.L, self.snapshot.plan.cost
+        a, y, result = self._seen.a[L], self._y[:, :1], Operand(Symbol.DELTA, L, self._delta[L])
+        error, sloped, slope = cost.error(a, y), cost.keeps_slope, self._slope(L)
+        is_difference = np.array_equal(error, a - y)
 
         def working(i: int, j: int) -> tuple[str, float]:
-            text = f"({number(a[i, 0])} − {_term(y[i, 0])}) × {_term(slope.values[i, 0])}"
-            return text, (a[i, 0] - y[i, 0]) * slope.values[i, 0]
+            if is_difference:
+                text = f"{number(a[i, 0])} − {_term(y[i, 0])}"
+                text = f"({text})" if sloped else text
+            else:
+                text = _term(error[i, 0])
+            if not sloped:
+                return text, error[i, 0]
+            return f"{text} × {_term(slope.values[i, 0])}", error[i, 0] * slope.values[i, 0]
 
-        return Step(
-            "output delta",
-            L,
-            result,
-            (Operand("a", L, a, "("), Operand("y", L, y, "−"), replace(slope, joint=") ⊙")),
-            working,
-        )
+        if is_difference:
+            operands = [
+                Operand(Symbol.A, L, a, opens=sloped),
+                Operand(Symbol.Y, L, y, "−", closes=sloped),
+            ]
+        else:
+            operands = [Operand(Symbol.COST_BY_A if sloped else Symbol.COST_BY_Z, L, error)]
+        if sloped:
+            return Step(StepKind.OUTPUT_DELTA, L, result, (*operands, slope), working)
+        return Step(StepKind.CANCELLED_DELTA, L, result, tuple(operands), working)
 
     def _hidden_delta(self, l: int) -> Step:
         back, above, slope = self.network.W[l + 1].T, self._delta[l + 1], self._slope(l)
@@ -204,21 +180,23 @@ class Walkthrough:
             return text, back[i] @ above[:, 0] * slope.values[i, 0]
 
         operands = (
-            Operand("W back", l + 1, back, feeds="row"),
-            Operand("delta", l + 1, above, "·", "all"),
+            Operand(Symbol.W_TRANSPOSED, l + 1, back, feeds=Feeds.ROW, opens=True),
+            Operand(Symbol.DELTA, l + 1, above, TIMES, Feeds.ALL, closes=True),
             slope,
         )
-        return Step("delta", l, Operand("delta", l, self._delta[l]), operands, working)
+        return Step(
+            StepKind.HIDDEN_DELTA, l, Operand(Symbol.DELTA, l, self._delta[l]), operands, working
+        )
 
     def _gradient(self, l: int) -> Step:
         delta, inputs = self._delta[l], np.c_[self._seen.a[l - 1].T, np.ones(1)]
         return Step(
-            "gradient",
+            StepKind.GRADIENT,
             l,
-            Operand("gradient", l, _joined(self._own, l)),
+            Operand(Symbol.GRADIENT, l, _joined(self._own, l)),
             (
-                Operand("delta", l, delta, feeds="row"),
-                Operand("a row", l - 1, inputs, "·", "column"),
+                Operand(Symbol.DELTA, l, delta, feeds=Feeds.ROW),
+                Operand(Symbol.INPUT_ROW, l - 1, inputs, TIMES, Feeds.COLUMN),
             ),
             lambda i, j: (_products(delta[i], inputs[:, j]), delta[i, 0] * inputs[0, j]),
         )
@@ -235,11 +213,17 @@ class Walkthrough:
             return text + (f" + {_term(extra[i, j])}" if extra.any() else ""), total
 
         operands = [
-            Operand("deltas", l, deltas, f"1/{m}", "row"),
-            Operand("a rows", l - 1, inputs, "·", "column"),
+            Operand(Symbol.BATCH_DELTAS, l, deltas, f"1/{m}", Feeds.ROW),
+            Operand(Symbol.BATCH_INPUT_ROWS, l - 1, inputs, TIMES, Feeds.COLUMN),
         ]
-        operands += [Operand("penalty", l, extra, "+")] if extra.any() else []
-        return Step("mean", l, Operand("mean", l, _joined(self._mean, l)), tuple(operands), working)
+        operands += [Operand(Symbol.PENALTY, l, extra, "+")] if extra.any() else []
+        return Step(
+            StepKind.MEAN,
+            l,
+            Operand(Symbol.MEAN_GRADIENT, l, _joined(self._mean, l)),
+            tuple(operands),
+            working,
+        )
 
     def _update(self, l: int) -> Step:
         old, new = (
@@ -249,12 +233,15 @@ class Walkthrough:
         direction = (
             _joined(self._mean, l) if self.optimiser == "sgd" else (old - new) / (self.rate or 1)
         )
-        symbol = "mean" if self.optimiser == "sgd" else "direction"
+        symbol = Symbol.MEAN_GRADIENT if self.optimiser == "sgd" else Symbol.DIRECTION
         return Step(
-            "update",
+            StepKind.UPDATE,
             l,
-            Operand("new", l, new),
-            (Operand("both", l, old), Operand(symbol, l, direction, f"− {self.rate:.3g}")),
+            Operand(Symbol.NEW_PARAMETERS, l, new),
+            (
+                Operand(Symbol.PARAMETERS, l, old),
+                Operand(symbol, l, direction, f"− {self.rate:.3g}"),
+            ),
             lambda i, j: (
                 f"{number(old[i, j])} − {self.rate:.3g} × {_term(direction[i, j])}",
                 new[i, j],

@@ -8,6 +8,7 @@ from nngui.checking.case import Case
 from nngui.core.activations import ACTIVATIONS, Activation
 from nngui.core.arrays import Array
 from nngui.core.backprop import Backprop
+from nngui.core.notation import Wording, equation
 from nngui.core.parameters import Parameters
 
 
@@ -72,69 +73,76 @@ class ZeroBias(Backprop):
 
 @dataclass(frozen=True)
 class Bug:
-    title: str
+    """A mistake that can be planted, and what to tell the student about it."""
+
+    mistake: str
+    """What it is called in the middle of a sentence."""
     rules: type[Backprop]
     story: str
-    right: str
-    wrong: str
+    right: Wording
+    wrong: Wording
     needs: str = ""
     """What a network must have for the mistake to change anything."""
+
+    @property
+    def title(self) -> str:
+        return self.mistake[0].upper() + self.mistake[1:]
 
     def matters(self, case: Case) -> bool:
         fresh = case.refreshed(np.random.default_rng(0))
         return not np.allclose(fresh.gradient(self.rules), fresh.gradient(), rtol=1e-9, atol=0)
 
 
-_HIDDEN = "δ[l] = (W[l+1]ᵀ δ[l+1]) ⊙ g′(z[l])"
-_WEIGHTS = "∂C/∂W = 1/m Σ δ aᵀ"
-_BIASES = "∂C/∂b = 1/m Σ δ"
-_OUTPUT = "δ[L] ∝ a − y"
+_HIDDEN = equation("δ[l] = ({W_above}ᵀ δ[l+1]) ⊙ g′(z[l])")
+_WEIGHTS = equation("∂{C}/∂{W} = 1/m Σ δ aᵀ")
+_BIASES = equation("∂{C}/∂{b} = 1/m Σ δ")
+_OUTPUT = equation("δ[L] = ∂{C}/∂z, such as a − y")
 
 BUGS = {
     "no-mean": Bug(
-        "A missing 1/m",
+        "a missing 1/m",
         NoMean,
         "The examples' gradients are summed and never divided by their number.",
         _WEIGHTS,
-        "∂C/∂W = Σ δ aᵀ",
+        equation("∂{C}/∂{W} = Σ δ aᵀ"),
         "more than one row in a batch",
     ),
     "factor-2": Bug(
-        "A stray factor of 2",
+        "a stray factor of 2",
         FactorTwo,
         "The 2 from differentiating a square stays, although the cost has a ½ to cancel it.",
         _OUTPUT,
-        "δ[L] ∝ 2(a − y)",
+        equation("δ[L] = 2 ∂{C}/∂z, such as 2(a − y)"),
     ),
     "wrong-sign": Bug(
-        "The wrong sign",
+        "the wrong sign",
         WrongSign,
         "The output error is the wrong way round, so every step goes uphill.",
         _OUTPUT,
-        "δ[L] ∝ y − a",
+        equation("δ[L] = −∂{C}/∂z, such as y − a"),
     ),
     "no-slope": Bug(
-        "The derivative g′ left out",
+        "the derivative g′ left out",
         NoSlope,
         "Delta passes through each activation as if that were a straight line.",
         _HIDDEN,
-        "δ[l] = W[l+1]ᵀ δ[l+1]",
+        equation("δ[l] = {W_above}ᵀ δ[l+1]"),
         "a hidden layer that is not linear",
     ),
     "slope-of-a": Bug(
-        "The derivative g′ applied to a instead of z",
+        "the derivative g′ applied to a instead of z",
         SlopeOfA,
         "The derivative is given the unit's output, so the activation is applied twice.",
         _HIDDEN,
-        "δ[l] = (W[l+1]ᵀ δ[l+1]) ⊙ g′(a[l])",
+        equation("δ[l] = ({W_above}ᵀ δ[l+1]) ⊙ g′(a[l])"),
         "a sigmoid or tanh hidden layer",
     ),
     "sigmoid-slope": Bug(
-        "The sigmoid's derivative on another activation",
+        "the sigmoid's derivative on another activation",
         SigmoidSlope,
         "The activation was changed in the forward pass, but not in the backward pass.",
         _HIDDEN,
-        "δ[l] = (W[l+1]ᵀ δ[l+1]) ⊙ σ′(z[l])",
+        equation("δ[l] = ({W_above}ᵀ δ[l+1]) ⊙ σ′(z[l])"),
         "a hidden layer that is not sigmoid",
     ),
     "no-transpose": Bug(
@@ -142,38 +150,38 @@ BUGS = {
         NoTranspose,
         "Blame goes back along the wrong connections, and a square layer raises no shape error.",
         _HIDDEN,
-        "δ[l] = (W[l+1] δ[l+1]) ⊙ g′(z[l])",
+        equation("δ[l] = ({W_above} δ[l+1]) ⊙ g′(z[l])"),
         "two layers of the same width in a row, after the input",
     ),
     "bias-penalty": Bug(
-        "Biases penalised",
+        "biases penalised",
         BiasPenalty,
         "The gradient shrinks the biases too, although the cost penalises only the weights.",
         _BIASES,
-        "∂C/∂b = 1/m Σ δ + λ/m b",
+        equation("∂{C}/∂{b} = 1/m Σ δ + λ/m {b}"),
         "an L2 or L1 penalty",
     ),
     "no-penalty": Bug(
-        "The penalty left out of the gradient",
+        "the penalty left out of the gradient",
         NoPenalty,
         "The cost has the penalty, but its gradient does not.",
-        f"{_WEIGHTS} + λ/m W",
+        equation("∂{C}/∂{W} = 1/m Σ δ aᵀ + λ/m {W}"),
         _WEIGHTS,
         "an L2 or L1 penalty",
     ),
     "last-example": Bug(
-        "Only the last example accumulated",
+        "only the last example accumulated",
         LastExample,
         "The loop over the examples has = where it needs +=.",
         _WEIGHTS,
-        "∂C/∂W = 1/m δ aᵀ of the last example",
+        equation("∂{C}/∂{W} = 1/m δ aᵀ of the last example"),
         "more than one row in a batch",
     ),
     "zero-bias": Bug(
-        "Bias gradients left at zero",
+        "bias gradients left at zero",
         ZeroBias,
         "The biases' gradients are never filled in, so the biases never move.",
         _BIASES,
-        "∂C/∂b = 0",
+        equation("∂{C}/∂{b} = 0"),
     ),
 }

@@ -5,7 +5,7 @@ each known mistake, and seeing which reproduces the error, says what it is.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,26 +13,40 @@ from nngui.checking.case import Case
 from nngui.checking.suspects import Suspect, suspects
 from nngui.checking.verdict import FAIL, PASS
 from nngui.core.arrays import Array
+from nngui.core.notation import Notation, Wording, worded
 from nngui.core.parameters import Block
 from nngui.errors import listed
 
 
 @dataclass(frozen=True)
 class Diagnosis:
+    """Where a gradient goes wrong, and why. Text that names a layer or a block is a `Wording`."""
+
     place: str
     cause: str
     names: tuple[str, ...] = ()
     """Of the mistakes that fit equally well."""
 
+    @property
+    def text(self) -> Wording:
+        return worded(lambda notation: f"{notation.text(self.place)} {notation.text(self.cause)}")
+
     def __str__(self) -> str:
-        return f"{self.place} {self.cause}"
+        return self.text
+
+    def led_by(self, sentence: str) -> "Diagnosis":
+        """The same, with a sentence before it."""
+        place = worded(lambda notation: f"{sentence} {notation.text(self.place)}")
+        return replace(self, place=place)
 
 
 def diagnose(case: Case, gradient: Array, verdicts: Mapping[Block, str]) -> Diagnosis:
     wrong = [block for block, verdict in verdicts.items() if verdict == FAIL]
-    if broken := [block.name for block in wrong if not np.isfinite(block.of(gradient)).all()]:
+    if broken := [block for block in wrong if not np.isfinite(block.of(gradient)).all()]:
         return Diagnosis(
-            f"There is NaN or infinity in {listed(broken)}.",
+            worded(
+                lambda notation: f"There is NaN or infinity in {block_names(broken, notation)}."
+            ),
             "Look for a division by zero, the log of zero, or an exp that overflows.",
         )
     if not gradient.any():
@@ -40,32 +54,41 @@ def diagnose(case: Case, gradient: Array, verdicts: Mapping[Block, str]) -> Diag
             "Every entry of the gradient is zero.", "The backward pass is still to be written."
         )
 
-    right, place = case.gradient(), _place(verdicts, case.network.L)
+    right = case.gradient()
+    place: str = worded(lambda notation: _place(verdicts, case.network.L, notation))
     found = _matching(case, gradient, right, wrong)
     if not found and not any(block.of(gradient).any() for block in wrong):
-        return Diagnosis(f"{_are(wrong)} all zero.", "Look for a loop that stops a layer short.")
+        return Diagnosis(
+            worded(lambda notation: f"{_are(wrong, notation)} all zero."),
+            "Look for a loop that stops a layer short.",
+        )
     if not found:
         factor = float(gradient @ right / (right @ right or 1))
         if np.linalg.norm(gradient - factor * right) < 1e-4 * np.linalg.norm(gradient):
             place = f"Every block is {factor:.4g} times the true gradient."
         return Diagnosis(place, "The cause is not one that nngui recognises.")
 
-    names = tuple(each.name for each in found)
-    if names == ("no-mean",):
-        blocks = "Every block is" if len(wrong) == len(verdicts) else f"{_are(wrong)}"
+    def too_large(notation: Notation) -> str:
+        blocks = "Every block is" if len(wrong) == len(verdicts) else _are(wrong, notation)
         apart = ", apart from the penalty" if case.penalty.l1 or case.penalty.l2 else ""
-        place = f"{blocks} {case.rows} times too large{apart}, and the batch has {case.rows} rows."
-    causes = [f"{_lower(each.title)}, in {each.equation}" for each in found]
-    lead = "Most likely: " if len(found) == 1 else "These fit equally well: "
-    return Diagnosis(place, f"{lead}{'; or '.join(causes)}.", names)
+        return f"{blocks} {case.rows} times too large{apart}, and the batch has {case.rows} rows."
+
+    def cause(notation: Notation) -> str:
+        causes = [f"{each.mistake}, in {notation.text(each.equation)}" for each in found]
+        lead = "Most likely: " if len(found) == 1 else "These fit equally well: "
+        return f"{lead}{'; or '.join(causes)}."
+
+    names = tuple(each.name for each in found)
+    return Diagnosis(worded(too_large) if names == ("no-mean",) else place, worded(cause), names)
 
 
-def _lower(title: str) -> str:
-    return title if title.startswith("W ") else title[0].lower() + title[1:]
+def block_names(blocks: list[Block], notation: Notation, most: int = 5) -> str:
+    """`W1, b1 and W2`, for a sentence."""
+    return listed([notation.block(block) for block in blocks], most)
 
 
-def _are(blocks: list[Block]) -> str:
-    return f"{listed([block.name for block in blocks], 6)} {'is' if len(blocks) == 1 else 'are'}"
+def _are(blocks: list[Block], notation: Notation) -> str:
+    return f"{block_names(blocks, notation, 6)} {'is' if len(blocks) == 1 else 'are'}"
 
 
 def _matching(case: Case, gradient: Array, right: Array, wrong: list[Block]) -> list[Suspect]:
@@ -91,19 +114,22 @@ def _matching(case: Case, gradient: Array, right: Array, wrong: list[Block]) -> 
     return whole or piecemeal
 
 
-def _place(verdicts: Mapping[Block, str], L: int) -> str:
+def _place(verdicts: Mapping[Block, str], L: int, notation: Notation) -> str:
     wrong = [block for block, verdict in verdicts.items() if verdict == FAIL]
     right = [block for block, verdict in verdicts.items() if verdict == PASS]
     top, letters = max(block.layer for block in wrong), {block.letter for block in wrong}
-    pattern = f"{_are(right)} right; {_are(wrong)} wrong" if right else "Every block is wrong"
+    pattern = "Every block is wrong"
+    if right:
+        pattern = f"{_are(right, notation)} right; {_are(wrong, notation)} wrong"
     if letters == {"b"}:
         where = "delta is sound, and the fault is in the biases' own gradient"
     elif letters == {"W"}:
         where = "delta is sound, and the fault is in the weights' own gradient or its penalty"
     elif top < L:
-        where = f"the fault enters where delta passes from layer {top + 1} to layer {top}"
+        above, below = notation.layer(top + 1), notation.layer(top)
+        where = f"the fault enters where delta passes from {above} to {below}"
     elif right:
-        where = f"the fault is in how layer {top}'s delta becomes its gradients"
+        where = f"the fault is in how {notation.layer(top)}'s delta becomes its gradients"
     else:
         where = (
             "the fault is already in the output layer's delta, or in a step that all layers share"

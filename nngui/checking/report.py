@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from nngui.checking.case import Case
-from nngui.checking.diagnosis import Diagnosis
+from nngui.checking.diagnosis import Diagnosis, block_names
 from nngui.checking.settings import CheckSettings
 from nngui.checking.verdict import FAIL, PASS, Evidence, overall, relative_difference
 from nngui.core.arrays import Array
+from nngui.core.notation import Notation, Wording, worded
 from nngui.core.parameters import Block
-from nngui.errors import counted, listed
+from nngui.errors import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +87,7 @@ class Report:
     @property
     def explanation(self) -> str | None:
         """Why it failed, if it did."""
-        return self.forward_fault or (str(self.diagnosis) if self.diagnosis else None)
+        return self.forward_fault or (self.diagnosis.text if self.diagnosis else None)
 
     @property
     def parameters(self) -> int:
@@ -110,20 +111,24 @@ class Report:
         return [each.block.name for each in self.blocks if each.verdict == verdict]
 
     @property
-    def summary(self) -> str:
+    def summary(self) -> Wording:
         """The verdict in words."""
+        return worded(self._summary)
+
+    def _summary(self, notation: Notation) -> str:
         if self.forward_fault:
             return "The fault is in the forward pass or the cost."
         if self.verdict == FAIL:
-            wrong = self.names(FAIL)
-            where = "every block" if len(wrong) == len(self.blocks) else listed(wrong, 6)
+            wrong = [each.block for each in self.blocks if each.verdict == FAIL]
+            everywhere = len(wrong) == len(self.blocks)
+            where = "every block" if everywhere else block_names(wrong, notation, 6)
             return f"Backprop disagrees with the numeric gradient in {where}."
         if self.verdict != PASS:
             return "Both gradients are too small to judge, even on fresh weights."
         if self.refreshed:
             return "The gradient here is too small to judge; on fresh weights, backprop agrees."
-        unsure = [each.block.name for each in self.blocks if each.verdict != PASS]
-        but = f" Too small to judge: {listed(unsure, 3)}." if unsure else ""
+        unsure = [each.block for each in self.blocks if each.verdict != PASS]
+        but = f" Too small to judge: {block_names(unsure, notation, 3)}." if unsure else ""
         precision = " to single precision" if self.loosened else ""
         return f"Backprop agrees with the numeric gradient{precision}.{but}"
 

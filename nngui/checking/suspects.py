@@ -14,8 +14,11 @@ from nngui.core.costs import Penalty
 
 @dataclass(frozen=True)
 class Suspect:
+    """A known mistake, with the gradients that it would give for one case."""
+
     name: str
-    title: str
+    mistake: str
+    """What it is called in the middle of a sentence."""
     equation: str
     """The right form of the equation that it is in."""
     gradients: tuple[Array, ...]
@@ -55,12 +58,12 @@ class _TransposedGradient(Backprop):
 
 class _UncancelledSlope(Backprop):
     def output_delta(self, g: Activation, z: Array, a: Array, y: Array) -> Array:
-        return (a - y) * g.slope(z, a)
+        return self.cost.error(a, y) * g.slope(z, a)
 
 
 class _BareOutput(Backprop):
     def output_delta(self, g: Activation, z: Array, a: Array, y: Array) -> Array:
-        return a - y
+        return self.cost.error(a, y)
 
 
 def _only_in(layers: Iterable[int], slip: type[Backprop], case: Case) -> type[Backprop]:
@@ -109,36 +112,36 @@ def suspects(case: Case, top: int) -> Iterator[Suspect]:
     }
     for name, bug in BUGS.items():
         others = spellings[name]() if name in spellings else []
-        yield Suspect(name, bug.title, bug.right, (of(bug.rules), *others))
+        yield Suspect(name, bug.mistake, bug.right, (of(bug.rules), *others))
 
     # Slips that turn up in users' code, and that nobody needs to plant.
     hidden, mean, penalised = (BUGS[name].right for name in ("no-slope", "no-mean", "no-penalty"))
     yield Suspect(
         "shortcut-on-z",
-        "A shortcut for g′, such as a(1 − a), given z instead of a",
+        "a shortcut for g′, such as a(1 − a), given z instead of a",
         hidden,
         (*slopes(_ShortcutOnZ),),
     )
     yield Suspect(
-        "value-for-slope", "The activation g in place of g′", hidden, (*slopes(_ValueForSlope),)
+        "value-for-slope", "the activation g in place of g′", hidden, (*slopes(_ValueForSlope),)
     )
     yield Suspect(
         "uncancelled-slope",
-        "A factor g′(z) in the output delta, where this cost cancels it",
-        "δ[L] = a − y",
+        "a factor g′(z) in the output delta, where this cost cancels it",
+        f"δ[L] = {case.cost.delta_formula}",
         (of(_UncancelledSlope),),
     )
-    yield Suspect("mean-twice", "A second 1/m", mean, (data / rows + penalty, right / rows))
+    yield Suspect("mean-twice", "a second 1/m", mean, (data / rows + penalty, right / rows))
     yield Suspect(
         "wrong-m",
-        "A mean taken over m, the training rows, instead of over the batch",
+        "a mean taken over m, the training rows, instead of over the batch",
         mean,
         (data * rows / m + penalty,),
     )
     scaled = tuple(data + factor * penalty for factor in (2, 0.5, -1, m, 1 / m, 1 / rows, m / rows))
     yield Suspect(
         "penalty-scale",
-        "The penalty's gradient with another factor than its cost has",
+        "the penalty's gradient with another factor than its cost has",
         penalised,
         scaled,
     )

@@ -53,9 +53,8 @@ class Backprop:
         return float(costs.mean()) + self.penalty.total(network.parameters.weights)
 
     def output_delta(self, g: Activation, z: Array, a: Array, y: Array) -> Array:
-        """delta[L] = (a - y) * g'(z), or just a - y where the cost cancels the slope."""
-        delta = a - y
-        return delta if self.cost.cancels_slope else delta * self.slope(g, z, a)
+        """delta[L] = grad_a C * g'(z). Each cost in costs.py has its own, such as a - y."""
+        return self.cost.delta(a, y, lambda: self.slope(g, z, a))
 
     def average(self, delta: Array) -> Array:
         """1/m. All that follows is linear in delta, so dividing here makes every sum a mean."""

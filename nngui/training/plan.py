@@ -11,7 +11,7 @@ import numpy as np
 from nngui.checking.bugs import BUGS
 from nngui.core.arrays import Array
 from nngui.core.backprop import Backprop
-from nngui.core.costs import COSTS, Cost, Penalty
+from nngui.core.costs import Cost, Penalty, cost_for
 from nngui.core.initialisers import initialise
 from nngui.core.network import Network
 from nngui.core.optimisers import OPTIMISERS
@@ -158,16 +158,15 @@ def _usual_patience(training: TrainingSettings, dataset: Dataset, steps_per_epoc
 
 
 def _cost(name: str | None, dataset: Dataset) -> Cost:
-    if dataset.classes:
-        name = name or "softmax"
-        return COSTS["logistic" if name == "softmax" and dataset.outputs == 1 else name]
-    if name not in (None, "quadratic"):
+    cost = cost_for(name, bool(dataset.classes), dataset.outputs)
+    if cost.classes_only and not dataset.classes:
+        usual = cost_for(None, False, dataset.outputs).name
         raise InputError(
-            f"The {name} cost is for classes, and this target is a number.",
-            "Use the quadratic cost.",
-            {"Use quadratic": {"cost": None}},
+            f"The {cost.name} cost is for classes, and this target is a number.",
+            f"Use the {usual} cost.",
+            {f"Use {usual}": {"cost": None}},
         )
-    return COSTS["quadratic"]
+    return cost
 
 
 def _activations(names: tuple[str, ...], layers: int) -> tuple[str, ...]:

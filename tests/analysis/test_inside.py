@@ -5,6 +5,7 @@ import pytest
 
 from nngui.analysis.health import Probe, hint
 from nngui.analysis.input_slice import InputSlice, usual_axes
+from nngui.analysis.steps import StepKind
 from nngui.analysis.walkthrough import Walkthrough
 from nngui.checking.case import Case
 from nngui.core.network import output_z
@@ -33,13 +34,13 @@ def test_the_walkthrough_matches_a_plain_loop_and_its_arithmetic_adds_up(sample,
     case = Case(snapshot.network, plan.cost, plan.penalty, part.x[walk.rows].T, part.y[walk.rows].T)
     expected = Parameters(plan.sizes, plain_cost_and_gradient(case)[1])
     for step in walk.steps:
-        if step.kind == "mean":
+        if step.kind is StepKind.MEAN:
             assert step.result.values == pytest.approx(
                 np.c_[expected.W[step.layer], expected.b[step.layer]]
             )
-        if step.kind in ("z", "a"):
+        if step.kind in (StepKind.Z, StepKind.A):
             assert step.result.values[:, 0] == pytest.approx(
-                getattr(case.seen, step.kind)[step.layer][:, 0]
+                getattr(case.seen, step.kind.name.lower())[step.layer][:, 0]
             )
         for i, j in np.ndindex(step.result.values.shape) if step.working else ():
             assert step.working(i, j)[1] == pytest.approx(step.result.values[i, j], abs=1e-12)
@@ -56,7 +57,7 @@ def test_the_previewed_update_is_the_step_that_training_takes():
 def test_the_walkthrough_exposes_a_planted_bug():
     walk = Walkthrough(trained(bug="factor-2").snapshot(), 0)
     assert "but the backward pass gave" in next(
-        each for each in walk.steps if each.kind == "plain delta"
+        each for each in walk.steps if each.kind is StepKind.CANCELLED_DELTA
     ).explain(0, 0)
 
 

@@ -2,18 +2,19 @@
 
 from string import Template
 
+from nngui.core.costs import COSTS
 from nngui.locate import resource
 
-_COSTS = {
-    "quadratic": ("1/2 sum (y - a)^2", "(a - y) * g'(z)"),
-    "logistic": ("-sum [y ln a + (1 - y) ln(1 - a)]", "a - y"),
-    "softmax": ("-sum y ln a", "a - y"),
-}
+# Students copy the delta into their code, where only these signs will do.
+_AS_TYPED = str.maketrans("−′", "-'")
 
 
 def starter(activations: tuple[str, ...], cost: str) -> str:
-    formula, delta = _COSTS[cost]
+    formula, delta = COSTS[cost].formula.format(k=""), COSTS[cost].delta_formula
     template = Template(resource("templates", "backprop.py.txt").read_text("utf-8"))
     return template.substitute(
-        activations=", ".join(activations), cost=cost, formula=formula, delta=delta
+        activations=", ".join(activations),
+        cost=cost,
+        formula=formula,
+        delta=delta.translate(_AS_TYPED),
     )

@@ -1,42 +1,16 @@
 """One step of a walkthrough as matrices in a row, with real numbers or, when large, as heatmaps."""
 
-from dataclasses import replace
 from itertools import product
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QStaticText
 
-from nngui.analysis.walkthrough import Operand, Step, number
+from nngui.analysis.steps import Feeds, Operand, Step, number
 from nngui.ui.notation import notation
+from nngui.ui.panels.backprop.formulas import WITH_BIAS, in_notation
 from nngui.ui.theme import theme
 from nngui.ui.widgets.canvas import Canvas, colourise, image_of, moved, outline, write
-
-_WITH_BIAS = {"gradient", "mean", "penalty", "direction", "both", "new", "a row", "a rows"}
-
-
-def in_notation(step: Step) -> list[Operand]:
-    """The result and its operands as they are shown. Theta has the bias first, as a unit of 1."""
-    shown = [step.result, *step.operands]
-    if notation.theta and step.kind == "z":
-        z, W, a, b = shown
-        shown = [
-            z,
-            replace(W, values=np.hstack([b.values, W.values])),
-            replace(a, values=np.vstack([[1], a.values])),
-        ]
-    elif notation.theta:
-        shown = [
-            replace(each, values=np.roll(each.values, 1, axis=1))
-            if each.symbol in _WITH_BIAS
-            else each
-            for each in shown
-        ]
-    return [
-        shown[0],
-        *(replace(each, joint=f"= {each.joint}".strip()) for each in shown[1:2]),
-        *shown[2:],
-    ]
 
 
 def _brief(value: float) -> str:
@@ -73,7 +47,7 @@ class Equation(Canvas):
         if self.step is None:
             return ""
         (i, j), result = self.cell, self.step.result
-        bias_first = notation.theta and result.symbol in _WITH_BIAS
+        bias_first = notation.theta and result.symbol in WITH_BIAS
         rows, columns = result.values.shape
         index = f"{i + 1},{j + 1 - bias_first}" if columns > 1 else f"{i + 1}" if rows > 1 else ""
         symbol = notation.symbol(result.symbol, result.layer)
@@ -160,9 +134,11 @@ class Equation(Canvas):
         if self.shown and (found := self._entry_at(event.position())):
             operand, i, j = found
             self._select(
-                {"same": (i, j), "row": (i, self.cell[1]), "column": (self.cell[0], j)}.get(
-                    operand.feeds, self.cell
-                )
+                {
+                    Feeds.SAME: (i, j),
+                    Feeds.ROW: (i, self.cell[1]),
+                    Feeds.COLUMN: (self.cell[0], j),
+                }.get(operand.feeds, self.cell)
             )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -224,7 +200,9 @@ class Equation(Canvas):
         down = QRectF(cell.left(), box.top(), cell.width(), box.height())
         outline(
             painter,
-            {"same": cell, "row": across, "column": down, "all": box}[operand.feeds],
+            {Feeds.SAME: cell, Feeds.ROW: across, Feeds.COLUMN: down, Feeds.ALL: box}[
+                operand.feeds
+            ],
             "accent",
             2,
         )

@@ -4,10 +4,12 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QLabel, QListWidget
 
-from nngui.analysis.walkthrough import Step, Walkthrough
+from nngui.analysis.steps import Step, StepKind
+from nngui.analysis.walkthrough import Walkthrough
 from nngui.ui.frame import Frame
 from nngui.ui.notation import notation, set_theta
-from nngui.ui.panels.backprop.equation import Equation, in_notation
+from nngui.ui.panels.backprop.equation import Equation
+from nngui.ui.panels.backprop.formulas import formula
 from nngui.ui.panels.diagram.diagram import Diagram
 from nngui.ui.panels.panel import Panel
 from nngui.ui.panels.shared_slice import SharedSlice
@@ -16,63 +18,57 @@ from nngui.ui.theme import GAP, theme
 from nngui.ui.widgets.basics import Choice, Text, button, column, row
 from nngui.ui.widgets.fields import Spin
 
-_COST = "One number for how wrong the outputs are on this example."
 # For each kind of step: its name in the list, and what it is.
 _STEPS = {
-    "input": ("Input", "The example's values, scaled, are the activations of the input layer."),
-    "z": ("z", "Each unit adds up its inputs, each times a weight, and then adds its bias."),
-    "a": ("a", "The activation function bends each sum. Without it, layers would add nothing."),
-    **dict.fromkeys(("quadratic", "logistic", "softmax"), ("Cost", _COST)),
-    "plain delta": (
+    StepKind.INPUT: (
+        "Input",
+        "The example's values, scaled, are the activations of the input layer.",
+    ),
+    StepKind.Z: ("z", "Each unit adds up its inputs, each times a weight, and then adds its bias."),
+    StepKind.A: (
+        "a",
+        "The activation function bends each sum. Without it, layers would add nothing.",
+    ),
+    StepKind.COST: ("Cost", "One number for how wrong the outputs are on this example."),
+    StepKind.CANCELLED_DELTA: (
         "δ",
         "How the cost changes with each output's z. With this cost, g′ cancels out.",
     ),
-    "output delta": (
+    StepKind.OUTPUT_DELTA: (
         "δ",
         "How the cost changes with each output's z: the error, times the slope of g.",
     ),
-    "delta": ("δ", "Delta goes back along the same weights, and is scaled by the slope of g."),
-    "gradient": (
+    StepKind.HIDDEN_DELTA: (
+        "δ",
+        "Delta goes back along the same weights, and is scaled by the slope of g.",
+    ),
+    StepKind.GRADIENT: (
         "Gradient",
         "A weight's gradient is the delta it feeds, times the activation that feeds it.",
     ),
-    "mean": (
+    StepKind.MEAN: (
         "Batch mean",
         "The gradients of the batch's examples are summed, and divided by their number.",
     ),
-    "update": (
+    StepKind.UPDATE: (
         "Update",
         "Each weight moves against its gradient. This is a preview until you apply it.",
     ),
 }
-_FORMULAS = {
-    "input": "{a} = x",
-    "quadratic": "{C} = ½ Σ<sub>k</sub> (y<sub>k</sub> − a<sub>k</sub>)<sup>2</sup>",
-    "logistic": (
-        "{C} = −Σ<sub>k</sub> [y<sub>k</sub> ln a<sub>k</sub> + (1 − y<sub>k</sub>) ln(1 − "
-        "a<sub>k</sub>)]"
-    ),
-    "softmax": "{C} = −Σ<sub>k</sub> y<sub>k</sub> ln a<sub>k</sub>",
-    "a": "{a} = g({z})",
-    "delta": "{delta} = ({W back} {above}) ⊙ {slope}",
+_OF_NO_LAYER = {StepKind.INPUT, StepKind.COST}
+# In these steps the diagram lights up a layer's weights, and in the others its units.
+_ABOUT_WEIGHTS = {
+    StepKind.Z,
+    StepKind.HIDDEN_DELTA,
+    StepKind.GRADIENT,
+    StepKind.MEAN,
+    StepKind.UPDATE,
 }
 
 
-def formula(step: Step) -> str:
-    """Most equations are just the step's symbols and signs in a row."""
-    if step.kind not in _FORMULAS:
-        parts = (
-            f"{each.joint} {notation.symbol(each.symbol, each.layer)}" for each in in_notation(step)
-        )
-        return " ".join(parts).replace(" ·", "").replace("( ", "(").replace(" )", ")")
-    symbols = {
-        name: notation.symbol(name, step.layer) for name in ("a", "z", "C", "delta", "slope")
-    }
-    above = {
-        "W back": notation.symbol("W back", step.layer + 1),
-        "above": notation.symbol("delta", step.layer + 1),
-    }
-    return _FORMULAS[step.kind].format_map(symbols | above)
+def _title(step: Step) -> str:
+    name = _STEPS[step.kind][0]
+    return name if step.kind in _OF_NO_LAYER else f"{name}, {notation.layer(step.layer)}"
 
 
 def _rich(look: str) -> QLabel:
@@ -155,11 +151,7 @@ class BackpropPanel(Panel):
             example, current = self.example.value() - 1, self.steps.currentRow()
             self.walkthrough = Walkthrough(snapshot, example)
             self.steps.clear()
-            for step in self.walkthrough.steps:
-                name = _STEPS[step.kind][0]
-                self.steps.addItem(
-                    name if name in ("Input", "Cost") else f"{name}, {notation.layer(step.layer)}"
-                )
+            self.steps.addItems([_title(step) for step in self.walkthrough.steps])
             self.steps.setCurrentRow(min(max(current, 0), self.steps.count() - 1))
         classes, target = snapshot.dataset.classes, part.targets[example, 0]
         about = f"class “{classes[int(target)]}”" if classes else f"target {target:.4g}"
@@ -174,19 +166,19 @@ class BackpropPanel(Panel):
         if self.walkthrough is None or (index := self.steps.currentRow()) < 0:
             return
         step, optimiser = self.walkthrough.steps[index], self.walkthrough.optimiser
-        self.formula.setText(formula(step))
+        self.formula.setText(formula(step, self.walkthrough.snapshot.plan.cost))
         more = (
             f" The step is the gradient as {optimiser} reshapes it."
-            if step.kind == "update" and optimiser != "sgd"
+            if step.kind is StepKind.UPDATE and optimiser != "sgd"
             else ""
         )
         self.story.setText(_STEPS[step.kind][1] + more)
-        self.apply.setVisible(step.kind == "update")
+        self.apply.setVisible(step.kind is StepKind.UPDATE)
         self.back.setEnabled(index > 0)
         self.next.setEnabled(index < self.steps.count() - 1)
         self.diagram.active = (
-            step.layer + (step.kind == "delta"),
-            step.kind in ("z", "delta", "gradient", "mean", "update"),
+            step.layer + (step.kind is StepKind.HIDDEN_DELTA),
+            step.kind in _ABOUT_WEIGHTS,
         )
         self.diagram.update()
         self.equation.present(step)

@@ -81,7 +81,7 @@ class Discrepancies(Heatmaps):
         self._shown = [(each, _worst_in_each_cell(each)) for each in report.blocks]
         logs = [np.append(log_of(each.discrepancy), np.nan)[cells] for each, cells in self._shown]
         matrices = [
-            Matrix(notation.matrix(l).split(" |")[0], logs[2 * l - 2], logs[2 * l - 1])
+            Matrix(notation.weights(l), logs[2 * l - 2], logs[2 * l - 1])
             for l in report.case.network.W
         ]
         table = colour_table(theme.colours.discrepancy)
