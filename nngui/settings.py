@@ -1,19 +1,55 @@
-"""A setting's default, range and help text, stated once.
+"""A setting's default, range and help text, and what a change of it invalidates, stated once.
 
-The editors, the command line and saved files all work from these statements, so adding a field to
-a `Settings` class is all that it takes to add an option.
+The editors, the command line, undo, sweeps and the trainer all work from these statements. Only
+saved files keep a list of their own, in `files/settings_format.py`.
 """
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields
+from enum import Flag, auto
 from typing import Any
 
 from nngui.errors import InputError, listed
 
 
+class Invalidates(Flag):
+    """What no longer holds once a setting has changed, and so has to be made again."""
+
+    NOTHING = 0
+
+    TABLE = auto()
+    """The file is read again."""
+    COLUMNS = auto()
+    """Which columns are used, and how they are encoded. Opened weights have settled that."""
+    ROWS = auto()
+    """Which rows are used, and on which side of the split."""
+    DATA = TABLE | COLUMNS | ROWS
+    """Any of those three. A run still goes on if its numbers come out the same."""
+
+    ARRAYS = auto()
+    """The same rows are encoded again, as another type of number."""
+    WEIGHTS = auto()
+    """The network starts from new weights."""
+    RUN = auto()
+    """The run starts over, from the weights that it started from before."""
+
+    STEPS = auto()
+    """Only the steps still to come are different."""
+    GRADIENT = auto()
+    """What L-BFGS or CG has learned of the slopes is void."""
+    OBJECTIVE = auto()
+    """The same, and earlier training costs no longer compare with later ones."""
+    STOPPING = auto()
+    """The wait for progress begins again."""
+    EPOCH_COUNT = auto()
+    """The run is to end another way, so any rehearsal and the running average are dropped."""
+    COURSE = STEPS | GRADIENT | OBJECTIVE | STOPPING | EPOCH_COUNT
+    """Any of those five. The run goes on with its weights, and logs the change."""
+
+
 @dataclass(frozen=True)
 class Spec:
-    """What a setting accepts, and how it is presented."""
+    """What a setting accepts, how it is presented, and what follows from changing it."""
 
     label: str
     help: str
@@ -26,10 +62,17 @@ class Spec:
     """Words that stand for a value, such as `auto` for None."""
     many: bool = False
     """The value is a tuple."""
-    live: bool = False
-    """It can change in mid-run, without new weights."""
     offers: tuple[float, ...] = ()
     """Usual values, for an editor to list."""
+    invalidates: Invalidates = Invalidates.NOTHING
+    about_columns: bool = False
+    """It speaks of one table's columns, and is void for a table that has others."""
+    inherited: bool = True
+    """Opened weights bring their value of it along."""
+    compared: bool = True
+    """It is shown where runs differ in it."""
+    swept: bool = False
+    """A sweep can vary it."""
 
     def parse(self, value: Any) -> Any:
         """Check a value, or the text of one, and return it in the setting's own type."""
@@ -74,11 +117,22 @@ class Spec:
 AUTO: Mapping[str, Any] = {"auto": None}
 
 
-def setting(default: Any, label: str, help: str, **details: Any) -> Any:
-    """Declare a field of a `Settings` class. `details` are the other fields of `Spec`."""
+def setting(
+    default: Any, label: str, help: str, *, invalidates: Invalidates, **details: Any
+) -> Any:
+    """Declare a field of a `Settings` class. `details` are the other fields of `Spec`.
+
+    Unless they say otherwise, a setting of the table or its columns is not `inherited`, and a
+    setting of the network or its training is `swept`.
+    """
+    of_the_file = Invalidates.TABLE | Invalidates.COLUMNS
+    of_training = Invalidates.WEIGHTS | Invalidates.RUN | Invalidates.COURSE
+    details.setdefault("inherited", not invalidates & of_the_file)
+    details.setdefault("swept", bool(invalidates & of_training))
     if default is None and None not in details.get("words", {}).values():
         details["words"] = {**AUTO, **details.get("words", {})}
-    return field(default=default, metadata={"spec": Spec(label, help, **details)})
+    spec = Spec(label, help, invalidates=invalidates, **details)
+    return field(default=default, metadata={"spec": spec})
 
 
 @dataclass(frozen=True)

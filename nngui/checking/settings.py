@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from nngui.settings import Settings, setting
+from nngui.settings import Invalidates, Settings, setting
 
 
 @dataclass(frozen=True)
@@ -15,8 +15,9 @@ class CheckSettings(Settings):
         type=float,
         low=1e-14,
         high=1,
-        live=True,
         offers=(1e-1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-8, 1e-10, 1e-12),
+        invalidates=Invalidates.NOTHING,
+        compared=False,
     )
     difference: str = setting(
         "two-sided",
@@ -24,7 +25,8 @@ class CheckSettings(Settings):
         "Two-sided is (C(w+ε) − C(w−ε)) / 2ε, and its error shrinks as ε². One-sided is "
         "(C(w+ε) − C(w)) / ε, and its error shrinks only as ε.",
         choices=("two-sided", "one-sided"),
-        live=True,
+        invalidates=Invalidates.NOTHING,
+        compared=False,
     )
     rows: int = setting(
         32,
@@ -33,8 +35,9 @@ class CheckSettings(Settings):
         type=int,
         low=1,
         high=10_000,
-        live=True,
         offers=(3, 8, 32, 128),
+        invalidates=Invalidates.NOTHING,
+        compared=False,
     )
     time_limit: float = setting(
         10.0,
@@ -43,6 +46,7 @@ class CheckSettings(Settings):
         type=float,
         low=0.1,
         high=3600,
-        live=True,
         offers=(3, 10, 30, 120),
+        invalidates=Invalidates.NOTHING,
+        compared=False,
     )

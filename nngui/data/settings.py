@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from nngui.data.derived import DERIVED
-from nngui.settings import Settings, setting
+from nngui.settings import Invalidates, Settings, setting
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "spaces": " "}
 
@@ -25,9 +25,15 @@ class ReadSettings(Settings):
         "Encoding",
         "How a text file stores its letters. Choose another if names look garbled: cp1250 is "
         "Central European, cp1251 Cyrillic, cp1252 Western, cp1253 Greek and cp1254 Turkish.",
+        invalidates=Invalidates.TABLE,
     )
     separator: str | None = setting(
-        None, "Separator", "What stands between the cells of a text file.", choices=SEPARATORS
+        None,
+        "Separator",
+        "What stands between the cells of a text file.",
+        choices=SEPARATORS,
+        invalidates=Invalidates.TABLE,
+        compared=False,
     )
     header: int | None = setting(
         None,
@@ -37,16 +43,35 @@ class ReadSettings(Settings):
         high=1000,
         words={"none": 0},
         offers=(1, 2, 3),
+        invalidates=Invalidates.TABLE,
+        compared=False,
     )
     decimal: str | None = setting(
         None,
         "Decimal mark",
         "Whether one and a half is written 1.5 or 1,5. The other mark then groups thousands.",
         choices=("point", "comma"),
+        invalidates=Invalidates.TABLE,
+        compared=False,
     )
-    sheet: str | None = setting(None, "Sheet", "The sheet of a workbook: a name or a number.")
-    x: str | None = setting(None, "Inputs", "The variable of a .mat or .npz that holds the inputs.")
-    y: str | None = setting(None, "Targets", "The variable of a .mat or .npz with the targets.")
+    sheet: str | None = setting(
+        None,
+        "Sheet",
+        "The sheet of a workbook: a name or a number.",
+        invalidates=Invalidates.TABLE,
+    )
+    x: str | None = setting(
+        None,
+        "Inputs",
+        "The variable of a .mat or .npz that holds the inputs.",
+        invalidates=Invalidates.TABLE,
+    )
+    y: str | None = setting(
+        None,
+        "Targets",
+        "The variable of a .mat or .npz with the targets.",
+        invalidates=Invalidates.TABLE,
+    )
     size: int = setting(
         500,
         "Points",
@@ -55,6 +80,8 @@ class ReadSettings(Settings):
         low=10,
         high=1_000_000,
         offers=(50, 100, 200, 500, 1000, 5000),
+        invalidates=Invalidates.TABLE,
+        inherited=True,
     )
     noise: float = setting(
         0.1,
@@ -63,6 +90,8 @@ class ReadSettings(Settings):
         type=float,
         high=1,
         offers=(0, 0.1, 0.2, 0.3, 0.5, 1),
+        invalidates=Invalidates.TABLE,
+        inherited=True,
     )
 
 
@@ -71,17 +100,36 @@ class DataSettings(Settings):
     """From a table to training and validation rows."""
 
     target: tuple[str, ...] = setting(
-        (), "Target", "The column to predict: a name or a number from 1.", many=True
+        (),
+        "Target",
+        "The column to predict: a name or a number from 1.",
+        many=True,
+        invalidates=Invalidates.COLUMNS,
+        about_columns=True,
     )
-    ignore: tuple[str, ...] = setting((), "Ignore", "A column to leave out.", many=True)
+    ignore: tuple[str, ...] = setting(
+        (),
+        "Ignore",
+        "A column to leave out.",
+        many=True,
+        invalidates=Invalidates.COLUMNS,
+        about_columns=True,
+    )
     use: tuple[str, ...] = setting(
         (),
         "Use",
         "A column to feed in although it would be ignored. A date gives its weekday and month.",
         many=True,
+        invalidates=Invalidates.COLUMNS,
+        about_columns=True,
     )
     kind: tuple[str, ...] = setting(
-        (), "Kind", "COLUMN=number, category, text or date, to overrule the guess.", many=True
+        (),
+        "Kind",
+        "COLUMN=number, category, text or date, to overrule the guess.",
+        many=True,
+        invalidates=Invalidates.COLUMNS,
+        about_columns=True,
     )
     derived: tuple[str, ...] = setting(
         (),
@@ -91,12 +139,16 @@ class DataSettings(Settings):
         choices=DERIVED,
         many=True,
         words={"none": ()},
+        invalidates=Invalidates.COLUMNS,
+        about_columns=True,
     )
     task: str | None = setting(
         None,
         "Task",
         "Classification predicts one of several classes; regression predicts numbers.",
         choices=("classification", "regression"),
+        invalidates=Invalidates.COLUMNS,
+        about_columns=True,
     )
     scale: str = setting(
         "auto",
@@ -104,6 +156,8 @@ class DataSettings(Settings):
         "Gradient descent works best on inputs of about the same size. auto shifts and scales "
         "them, going by the training rows alone; none feeds the numbers as they are.",
         choices=("auto", "none"),
+        invalidates=Invalidates.COLUMNS,
+        inherited=True,
     )
     validation: float = setting(
         0.2,
@@ -112,6 +166,7 @@ class DataSettings(Settings):
         type=float,
         high=0.9,
         offers=(0, 0.1, 0.2, 0.3, 0.5),
+        invalidates=Invalidates.ROWS,
     )
     split: str = setting(
         "auto",
@@ -119,6 +174,7 @@ class DataSettings(Settings):
         "Which rows are held out. auto keeps a split that the file brings, takes the latest rows "
         "when they follow time, and otherwise shuffles, keeping the classes in proportion.",
         choices=("auto", "shuffled", "latest"),
+        invalidates=Invalidates.ROWS,
     )
     group: str | None = setting(
         None,
@@ -126,6 +182,8 @@ class DataSettings(Settings):
         "Rows that share this column's value, such as a patient's, stay on one side of the split. "
         "auto looks for such a column, and for near copies.",
         words={"none": NO_GROUP},
+        invalidates=Invalidates.ROWS,
+        about_columns=True,
     )
     split_seed: int = setting(
         0,
@@ -134,6 +192,7 @@ class DataSettings(Settings):
         "scored on the same rows.",
         type=int,
         high=2**32 - 1,
+        invalidates=Invalidates.ROWS,
     )
     training_rows: int | None = setting(
         None,
@@ -144,12 +203,16 @@ class DataSettings(Settings):
         high=10**9,
         words={"all": None},
         offers=(20, 100, 1000, 10000),
+        invalidates=Invalidates.ROWS,
+        swept=True,
     )
     dates: str | None = setting(
         None,
         "Dates",
         "Whether 01/02/2024 starts with the day or the month.",
         choices=("day-first", "month-first"),
+        invalidates=Invalidates.ROWS,
+        compared=False,
     )
     missing_codes: str = setting(
         "auto",
@@ -157,7 +220,14 @@ class DataSettings(Settings):
         "auto reads a repeated, far-off number such as -999 as missing, and leaves out the row of "
         "a lone wild value; none takes every number as written.",
         choices=("auto", "none"),
+        invalidates=Invalidates.COLUMNS,
+        about_columns=True,
     )
     real: tuple[str, ...] = setting(
-        (), "Real", "A column whose every number is real, however far off.", many=True
+        (),
+        "Real",
+        "A column whose every number is real, however far off.",
+        many=True,
+        invalidates=Invalidates.ROWS,
+        about_columns=True,
     )

@@ -1,12 +1,13 @@
 """All the settings of one experiment."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from nngui.checking.settings import CheckSettings
 from nngui.data.settings import DataSettings, ReadSettings
 from nngui.errors import InputError
+from nngui.settings import Invalidates
 from nngui.training.settings import NetworkSettings, PredictionSettings, TrainingSettings
 
 Changes = Mapping[str, Any]
@@ -48,3 +49,11 @@ class Experiment:
 _GROUPS = {group.name: getattr(Experiment(), group.name).specs() for group in fields(Experiment)}
 GROUP_OF = {name: group for group, specs in _GROUPS.items() for name in specs}
 SPECS = {name: spec for specs in _GROUPS.values() for name, spec in specs.items()}
+
+
+def invalidated_by(names: Iterable[str]) -> Invalidates:
+    """All that a change of these settings invalidates."""
+    invalid = Invalidates.NOTHING
+    for name in names:
+        invalid |= SPECS[name].invalidates
+    return invalid

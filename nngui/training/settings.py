@@ -8,7 +8,7 @@ from nngui.core.costs import COSTS
 from nngui.core.initialisers import INITIALISERS
 from nngui.core.minimisers import MINIMISERS
 from nngui.core.optimisers import OPTIMISERS
-from nngui.settings import Settings, setting
+from nngui.settings import Invalidates, Settings, setting
 
 FULL_BATCH = 0
 MAX_LAYERS = 50
@@ -25,6 +25,7 @@ class NetworkSettings(Settings):
         high=100_000,
         many=True,
         words={"none": ()},
+        invalidates=Invalidates.WEIGHTS,
     )
     activation: tuple[str, ...] = setting(
         ("relu",),
@@ -33,6 +34,7 @@ class NetworkSettings(Settings):
         "in g, many layers can do no more than one.",
         choices=ACTIVATIONS,
         many=True,
+        invalidates=Invalidates.WEIGHTS,
     )
     cost: str | None = setting(
         None,
@@ -40,6 +42,7 @@ class NetworkSettings(Settings):
         "The measure of error that training lowers. auto is softmax for classes and quadratic "
         "for numbers; logistic gives each class a sigmoid of its own.",
         choices=COSTS,
+        invalidates=Invalidates.WEIGHTS,
     )
     init: str | None = setting(
         None,
@@ -47,6 +50,7 @@ class NetworkSettings(Settings):
         "How the weights start. auto is he for ReLU layers after the first, and xavier for "
         "others. With zeros, the units of a layer can never come to differ.",
         choices=INITIALISERS,
+        invalidates=Invalidates.WEIGHTS,
     )
     init_range: float = setting(
         0.12,
@@ -55,6 +59,7 @@ class NetworkSettings(Settings):
         type=float,
         high=100,
         offers=(0.01, 0.12, 0.5, 1, 3),
+        invalidates=Invalidates.WEIGHTS,
     )
 
 
@@ -67,6 +72,7 @@ class TrainingSettings(Settings):
         "adam remember earlier gradients. lbfgs and cg take all rows at once and find their own "
         "step, so rate, batch size and dropout do not apply to them.",
         choices=(*OPTIMISERS, *MINIMISERS),
+        invalidates=Invalidates.RUN,
     )
     learning_rate: float | None = setting(
         None,
@@ -74,8 +80,8 @@ class TrainingSettings(Settings):
         "The length of a step. Too low and training crawls; too high and it overshoots.",
         type=float,
         high=1e12,
-        live=True,
         offers=(0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10),
+        invalidates=Invalidates.STEPS,
     )
     decay: float = setting(
         0.0,
@@ -83,8 +89,8 @@ class TrainingSettings(Settings):
         "The rate is divided by 1 + decay × epoch, so that late steps settle. 0 keeps it constant.",
         type=float,
         high=100,
-        live=True,
         offers=(0, 0.001, 0.01, 0.1),
+        invalidates=Invalidates.STEPS,
     )
     batch_size: int | None = setting(
         None,
@@ -94,8 +100,8 @@ class TrainingSettings(Settings):
         low=1,
         high=10**9,
         words={"full": FULL_BATCH},
-        live=True,
         offers=(1, 10, 32, 64, 128, 256),
+        invalidates=Invalidates.STEPS,
     )
     l2: float | None = setting(
         None,
@@ -104,8 +110,8 @@ class TrainingSettings(Settings):
         "and less for a handful of rows, which that would swamp.",
         type=float,
         high=1e9,
-        live=True,
         offers=(0, 0.01, 0.1, 0.3, 1, 3, 10, 100),
+        invalidates=Invalidates.OBJECTIVE,
     )
     l1: float = setting(
         0.0,
@@ -113,8 +119,8 @@ class TrainingSettings(Settings):
         "λ in λ/m × Σ|w|. It drives weights that add little towards zero.",
         type=float,
         high=1e9,
-        live=True,
         offers=(0, 0.01, 0.1, 1, 10),
+        invalidates=Invalidates.OBJECTIVE,
     )
     dropout: float = setting(
         0.0,
@@ -122,8 +128,8 @@ class TrainingSettings(Settings):
         "The share of hidden units silenced at random for each row, so that none is relied on.",
         type=float,
         high=0.95,
-        live=True,
         offers=(0, 0.1, 0.2, 0.5),
+        invalidates=Invalidates.STEPS,
     )
     epochs: int | None = setting(
         None,
@@ -132,8 +138,9 @@ class TrainingSettings(Settings):
         "training stops when validation no longer improves, and keeps the best weights.",
         type=int,
         high=10**9,
-        live=True,
         offers=(10, 100, 1000, 10_000, 1_000_000),
+        invalidates=Invalidates.EPOCH_COUNT,
+        inherited=False,
     )
     patience: int | None = setting(
         None,
@@ -142,8 +149,8 @@ class TrainingSettings(Settings):
         type=int,
         low=1,
         high=10**6,
-        live=True,
         offers=(5, 20, 60, 150, 500),
+        invalidates=Invalidates.STOPPING,
     )
     seed: int = setting(
         0,
@@ -151,12 +158,15 @@ class TrainingSettings(Settings):
         "Picks the starting weights, the order of the rows and dropout. A seed repeats a run.",
         type=int,
         high=2**32 - 1,
+        invalidates=Invalidates.WEIGHTS,
+        swept=False,
     )
     precision: str = setting(
         "float32",
         "Precision",
         "float32 is about twice as fast. lbfgs, cg and gradient checks always use float64.",
         choices=("float32", "float64"),
+        invalidates=Invalidates.ARRAYS | Invalidates.RUN,
     )
     threads: int | None = setting(
         None,
@@ -167,6 +177,8 @@ class TrainingSettings(Settings):
         low=1,
         high=256,
         offers=(1, 2, 4, 8),
+        invalidates=Invalidates.RUN,
+        swept=False,
     )
 
     bug: str | None = setting(
@@ -175,7 +187,8 @@ class TrainingSettings(Settings):
         "A classic mistake to make on purpose in the backward pass, in training and in the check.",
         choices=BUGS,
         words={"none": None},
-        live=True,
+        invalidates=Invalidates.GRADIENT,
+        inherited=False,
     )
 
     @property
@@ -198,5 +211,5 @@ class PredictionSettings(Settings):
         "of that class, at the price of more false alarms. It is saved with the weights.",
         type=float,
         high=1,
-        live=True,
+        invalidates=Invalidates.NOTHING,
     )

@@ -13,9 +13,10 @@ from nngui.core.parameters import Parameters
 from nngui.data.datasets.dataset import Dataset
 from nngui.errors import InputError
 from nngui.memory import reuse_freed_memory
+from nngui.settings import Invalidates
 from nngui.training.epoch_end import EpochEnd
 from nngui.training.executors import executor_for
-from nngui.training.experiment import GROUP_OF, Experiment
+from nngui.training.experiment import SPECS, Experiment, invalidated_by
 from nngui.training.metrics import Score, score_outputs
 from nngui.training.minimising import Descent
 from nngui.training.plan import make_plan
@@ -226,8 +227,11 @@ class Trainer:
         """Take on what may change in mid-run: some settings, and rows painted in or erased."""
         state, old, before = self.state, self.experiment, self.dataset
         changed = {
-            n: v for n, v in experiment.differences(old).items() if GROUP_OF[n] == "training"
+            name: value
+            for name, value in experiment.differences(old).items()
+            if SPECS[name].invalidates & Invalidates.COURSE
         }
+        invalid = invalidated_by(changed)
         self._executor.rest()
         self._adopt(experiment, dataset or before)
         repainted = self.dataset.training is not before.training and not self.dataset.same_numbers(
@@ -240,18 +244,18 @@ class Trainer:
         for name, value in changed.items():
             self._log(name, old[name], value)
             state.best.progress_epoch = state.epoch
-        if "epochs" in changed:
+        if Invalidates.EPOCH_COUNT in invalid:
             state.counted_from = state.averaged = 0
-        if repainted or "epochs" in changed or (changed and not state.steps):
+        if repainted or Invalidates.EPOCH_COUNT in invalid or (changed and not state.steps):
             self._end_rehearsal()
         elif self._rehearsal:
             self._rehearsal.change(experiment)
-        penalty = changed.keys() & {"l1", "l2"}
-        if repainted or penalty or "bug" in changed or not state.steps:
+        objective = Invalidates.OBJECTIVE in invalid
+        if repainted or objective or Invalidates.GRADIENT in invalid or not state.steps:
             self._descent = None
         if not state.steps:
             self._epoch_end.record_start()
-        elif repainted or (penalty and not (self._epoch_end.has_judges or self._rehearsal)):
+        elif repainted or (objective and not (self._epoch_end.has_judges or self._rehearsal)):
             self._epoch_end.forget_best()
 
     def overwrite(

@@ -1,6 +1,5 @@
 """An experiment together with its data: everything that a run starts from."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -17,17 +16,16 @@ from nngui.data.settings import ReadSettings
 from nngui.data.table import Table
 from nngui.errors import InputError, Progress, unwatched
 from nngui.files.loaded_model import LoadedModel
-from nngui.training.experiment import GROUP_OF, SPECS, Changes, Experiment
+from nngui.settings import Invalidates
+from nngui.training.experiment import SPECS, Changes, Experiment, invalidated_by
 from nngui.training.plan import Plan, make_plan
 from nngui.training.trainer import Trainer
 
 Origin = Source | str | Table
 """A file or pasted text, the name of a sample, or a table out of an experiment file."""
 
-# These say which columns are used and how, which opened weights have settled already.
-_COLUMN_SETTINGS = {"target", "ignore", "use", "kind", "task", "scale", "missing_codes", "derived"}
-# These name columns too, but only to say which rows are used and where.
-_ROW_SETTINGS = {"group", "real"}
+_DATASET = Invalidates.DATA | Invalidates.ARRAYS
+"""After any of these, the data set is prepared again."""
 
 
 def origin_of(text: str) -> Origin:
@@ -123,9 +121,8 @@ class Setup:
 
     def edited(self, changes: Changes, progress: Progress = unwatched) -> "Setup":
         experiment = self.experiment.changed(changes)
-        changed = set(experiment.differences(self.experiment))
-        groups = {GROUP_OF[name] for name in changed}
-        rebuilt, recoded = "network" in groups or "seed" in changed, changed & _COLUMN_SETTINGS
+        invalid = invalidated_by(experiment.differences(self.experiment))
+        rebuilt, recoded = Invalidates.WEIGHTS in invalid, Invalidates.COLUMNS in invalid
         saved = self.saved
         if saved and (rebuilt or (recoded and saved.model.encoding.columns)):
             saved = None
@@ -133,12 +130,12 @@ class Setup:
             raise InputError("This model has no data yet.", "Open some before you rebuild it.")
 
         prepared, table = self.prepared, self.prepared.table
-        if self.origin is not None and "reading" in groups:
+        if self.origin is not None and Invalidates.TABLE in invalid:
             table = read_origin(self.origin, experiment.reading, saved, progress)
             if table.names != prepared.table.names:  # What was said of the old columns is void.
-                void = (_COLUMN_SETTINGS | _ROW_SETTINGS) - {"scale"} - changes.keys()
+                void = {name for name in SPECS if SPECS[name].about_columns} - changes.keys()
                 experiment = experiment.changed({name: Experiment()[name] for name in void})
-        if self.origin is not None and (_touch_data(changed) or saved is not self.saved):
+        if self.origin is not None and (invalid & _DATASET or saved is not self.saved):
             prepared = _prepare(table, experiment, saved, progress, self.test)
             # Confirming a guess need not end the run.
             if table is self.prepared.table and prepared.same_numbers(self.prepared):
@@ -175,16 +172,15 @@ class Setup:
         """Whether an edit may take long enough to be noticed."""
         table = self.prepared.table
         small_sample = isinstance(self.origin, str) and len(table) * len(table.columns) <= 1e5
-        return (_touch_data(changes) or self.saved is not None) and not small_sample
+        prepares = bool(invalidated_by(changes) & _DATASET)
+        return (prepares or self.saved is not None) and not small_sample
 
     def continues(self, other: "Setup") -> bool:
         """Whether a run of `other` can go on under these settings, keeping its weights."""
-        changed = self.experiment.differences(other.experiment)
+        invalid = invalidated_by(self.experiment.differences(other.experiment))
         same = self.prepared.training is other.prepared.training
         same = same and self.saved is other.saved and self.start is other.start
-        return same and all(
-            SPECS[name].live or GROUP_OF[name] in ("reading", "data") for name in changed
-        )
+        return same and not invalid & (Invalidates.WEIGHTS | Invalidates.RUN)
 
     def trainer(self) -> Trainer:
         if self.saved and not self.start:
@@ -196,10 +192,6 @@ class Setup:
 
 def describe(sizes: tuple[int, ...]) -> str:
     return "-".join(map(str, sizes))
-
-
-def _touch_data(settings: Iterable[str]) -> bool:
-    return any(GROUP_OF[name] in ("reading", "data") or name == "precision" for name in settings)
 
 
 def _same_points(one: Dataset, other: Dataset) -> bool:
@@ -228,9 +220,7 @@ def _prepare(
 def _settings_of(saved: LoadedModel) -> dict[str, object]:
     """How the weights were trained, less what belongs to the file that they were trained on."""
     network = saved.model.network
-    of_the_file = {*_COLUMN_SETTINGS, *ReadSettings.specs()} - {"scale", "size", "noise"}
-    dropped = of_the_file | {"epochs", "bug"}
-    return {name: value for name, value in saved.settings.items() if name not in dropped} | {
+    return {name: value for name, value in saved.settings.items() if SPECS[name].inherited} | {
         "threshold": saved.model.threshold,
         "hidden": network.sizes[1:-1],
         "activation": network.activations[:-1] or ("relu",),
@@ -238,9 +228,13 @@ def _settings_of(saved: LoadedModel) -> dict[str, object]:
 
 
 def _naming_only(table: Table, settings: Changes) -> dict[str, object]:
-    """The `_ROW_SETTINGS`, without any column that the table does not have."""
-    group = settings.get("group")
-    return {
-        "group": group if not group or table.has(group) else None,
-        "real": [name for name in settings.get("real", ()) if table.has(name)],
-    }
+    """Those of the settings that name columns, less any column that the table does not have."""
+    kept: dict[str, object] = {}
+    for name, value in settings.items():
+        if not (SPECS[name].about_columns and value):
+            continue
+        if SPECS[name].many:
+            kept[name] = [column for column in value if table.has(column)]
+        elif not table.has(value):
+            kept[name] = Experiment()[name]
+    return kept

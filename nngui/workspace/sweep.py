@@ -7,7 +7,7 @@ from typing import Any
 from nngui.errors import InputError, Progress, listed, unwatched
 from nngui.machine import usable_cores
 from nngui.settings import Spec
-from nngui.training.experiment import GROUP_OF, SPECS, Changes
+from nngui.training.experiment import SPECS, Changes
 from nngui.training.settings import MAX_LAYERS
 from nngui.workspace.setup import Setup
 from nngui.workspace.trials import Trial, train_trials
@@ -29,14 +29,7 @@ _ALIASES = {
     "initializer": "init",
     "rows": "training_rows",
 }
-_SWEPT = {
-    name: replace(spec, many=False)
-    for name, spec in SPECS.items()
-    if GROUP_OF[name] in ("network", "training") or name == "training_rows"
-}
-VARIABLE = {
-    name: spec for name, spec in (_SHAPES | _SWEPT).items() if name not in ("seed", "threads")
-}
+VARIABLE = _SHAPES | {name: replace(spec, many=False) for name, spec in SPECS.items() if spec.swept}
 
 
 @dataclass(frozen=True, eq=False)
