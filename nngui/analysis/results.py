@@ -8,7 +8,7 @@ import numpy as np
 from nngui.analysis.baselines import linear_baseline, trivial_baseline
 from nngui.core.arrays import Array
 from nngui.core.network import Network, output_z
-from nngui.data.datasets.dataset import Dataset, Part
+from nngui.data.datasets.dataset import Dataset, Part, PartName
 from nngui.errors import Progress, counted, unwatched
 from nngui.training.metrics import r_squared
 from nngui.training.predicting import chosen_classes
@@ -87,7 +87,7 @@ class Answers:
 @dataclass(frozen=True, eq=False)
 class Results:
     snapshot: Snapshot
-    part_name: str
+    part_name: PartName
     network: Answers
     linear: Answers
     trivial: Answers
@@ -97,9 +97,9 @@ class Results:
         """Which rows the scores come from, and how far to trust them."""
         dataset, part = self.snapshot.dataset, self.network.part
         rows = counted(len(part), f"{self.part_name} row")
-        if self.part_name == "training":
+        if self.part_name is PartName.TRAINING:
             return f"{rows}. The network learned from these, so they flatter it."
-        if self.part_name == "test":
+        if self.part_name is PartName.TEST:
             return f"{rows} from {part.table.name}, which played no part in training or stopping."
         judged = self.snapshot.kept and len(part) >= FEWEST_JUDGES
         chose = " They chose the weights kept, so they flatter a little." if judged else ""
@@ -116,7 +116,7 @@ class Results:
             return "This network has no hidden layer: it is a linear model too."
         gain = _row_errors(self.linear, target) - errors
         if _clearly_positive(gain):
-            if self.snapshot.dataset.doubts or self.part_name == "training":
+            if self.snapshot.dataset.doubts or self.part_name is PartName.TRAINING:
                 return "The network is ahead of the linear model, if these scores can be trusted."
             return "The hidden layers earn their place: the network beats the linear model."
         if _clearly_positive(-gain):
@@ -149,7 +149,7 @@ def assess(snapshot: Snapshot, part_name: str, progress: Progress = unwatched) -
     with np.errstate(all="ignore"):
         return Results(
             snapshot,
-            part_name,
+            PartName(part_name),
             answers(snapshot.network, snapshot.plan.threshold),
             answers(linear_baseline(dataset, progress), snapshot.plan.threshold),
             answers(trivial_baseline(dataset)),

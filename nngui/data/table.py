@@ -124,11 +124,16 @@ class Table:
         return replace(self, notes=(*self.notes, *notes))
 
 
+def stand_in_name(position: int) -> str:
+    """What a column without a name is called, counting from 1."""
+    return f"column {position}"
+
+
 def unique_names(names: Sequence[str]) -> list[str]:
     """Blank names become `column 3`, and a repeated name gets a number: `size (2)`."""
     taken: dict[str, None] = {}
     for position, written in enumerate(names, start=1):
-        name = base = tidy(written) or f"column {position}"
+        name = base = tidy(written) or stand_in_name(position)
         repeat = 1
         while name in taken:
             repeat += 1

@@ -93,7 +93,9 @@ def _unpack_field(packed: Json, decimal: str) -> Field:
         levels=tuple(packed["levels"]),
         fill=tuple(packed["fill"]),
         notation=Notation(
-            packed.get("decimal", decimal), packed.get("unit", ""), packed.get("plain", True)
+            decimal=packed.get("decimal", decimal),
+            unit=packed.get("unit", ""),
+            plain=packed.get("plain", True),
         ),
         missing_code=packed["missing_code"],
         date_order=packed["date_order"],
@@ -111,4 +113,6 @@ def pack_picture(picture: Picture | None) -> Json | None:
 
 
 def unpack_picture(packed: Json | None) -> Picture | None:
-    return Picture(packed["height"], packed["width"], packed["by_column"]) if packed else None
+    if not packed:
+        return None
+    return Picture(height=packed["height"], width=packed["width"], by_column=packed["by_column"])

@@ -1,6 +1,7 @@
 """Tables, data sets and trainer states as JSON with numbered arrays, and back.
 
-The keys here are a file format. They stay as they are when a field in the code is renamed.
+The keys here are a file format. They stay as they are when a field in the code is renamed or
+moved, so every field is named, both ways, and the order within each list is spelled out.
 """
 
 from collections.abc import Mapping
@@ -24,24 +25,19 @@ from nngui.data.schema.split import Split
 from nngui.data.settings import DataSettings
 from nngui.data.table import Table
 from nngui.files.encoding_format import Json, pack_picture, unpack_picture
-from nngui.training.records.history import History
-from nngui.training.records.state import Change, State, Stop
+from nngui.files.settings_format import key_of, pack_values, setting_of, unpack_values
+from nngui.training.records.history import COLUMNS, History
+from nngui.training.records.state import Change, Event, State, Stop
 from nngui.training.records.timeline import Moment, Timeline
 from nngui.training.stopping import Best
 
-_COUNTS = (
-    "position",
-    "epoch",
-    "steps",
-    "updates",
-    "averaged",
-    "examples",
-    "seconds",
-    "counted_from",
-    "start_cost",
-)
-_VECTORS = ("weights", "initial", "finite", "average", "order", "outputs")
-_BEST = ("cost", "epoch", "averaged", "bar", "progress_epoch")
+_HISTORY = ("epoch", "seconds", "train_cost", "train_score", "validation_cost", "validation_score")
+_EVENTS = {
+    "weights set by hand": Event.BY_HAND,
+    "points painted or erased": Event.NEW_ROWS,
+    "trained on": Event.TRAINED_ON,
+}
+_KEY_OF_EVENT = {event: key for key, event in _EVENTS.items()}
 
 
 class Arrays:
@@ -85,7 +81,7 @@ def pack_table(table: Table, arrays: Arrays) -> Json:
         "spacers": table.spacers,
         "lines": arrays.put(table.lines),
         "notes": table.notes,
-        "read_as": dict(table.read_as),
+        "read_as": pack_values(table.read_as),
         "targets": table.targets,
         "usual_target": table.usual_target,
         "asides": table.asides,
@@ -99,8 +95,8 @@ def pack_table(table: Table, arrays: Arrays) -> Json:
 def unpack_table(packed: Json, arrays: Arrays) -> Table:
     def column(each: Json) -> Column:
         plain = Column(
-            each["name"],
-            arrays.get(each["values"]),
+            name=each["name"],
+            values=arrays.get(each["values"]),
             decimal=each["decimal"],
             declared=each["declared"],
         )
@@ -113,12 +109,12 @@ def unpack_table(packed: Json, arrays: Arrays) -> Table:
         )
 
     return Table(
-        packed["name"],
-        tuple(map(column, packed["columns"])),
-        packed["named"],
-        arrays.get(packed["lines"]),
-        tuple(packed["notes"]),
-        packed["read_as"],
+        name=packed["name"],
+        columns=tuple(map(column, packed["columns"])),
+        named=packed["named"],
+        lines=arrays.get(packed["lines"]),
+        notes=tuple(packed["notes"]),
+        read_as=unpack_values(packed["read_as"]),
         targets=tuple(packed["targets"]),
         parts=arrays.get(packed["parts"]),
         picture=unpack_picture(packed["picture"]),
@@ -169,25 +165,37 @@ def unpack_dataset(
 ) -> Dataset:
     """`matched_by` is for an encoding that came from another table, with opened weights."""
     profiles = {
-        each.name: Profile(each, kind, Notation(decimal, unit, plain), code)
+        each.name: Profile(
+            column=each,
+            kind=kind,
+            notation=Notation(decimal=decimal, unit=unit, plain=plain),
+            missing_code=code,
+        )
         for each, (kind, code, unit, decimal, plain) in zip(
             table.columns, packed["kinds"], strict=True
         )
     }
-    groups = packed["groups"]
     schema = Schema(
-        tuple(profiles.values()),
-        tuple(profiles[name] for name in packed["targets"]),
-        packed["ignored"],
-        tuple(packed["identifiers"]),
-        packed["task"],
-        packed["target_guessed"],
-        encoding.picture,
-        groups and Groups(profiles[groups[0]], *groups[1:]),
+        profiles=tuple(profiles.values()),
+        targets=tuple(profiles[name] for name in packed["targets"]),
+        ignored=packed["ignored"],
+        identifiers=tuple(packed["identifiers"]),
+        task=packed["task"],
+        target_guessed=packed["target_guessed"],
+        picture=encoding.picture,
+        groups=_unpack_groups(packed["groups"], profiles),
     )
     training, validation, test = map(arrays.get, packed["rows"])
     method, description = packed["split"]
-    spare, doubts = arrays.get(packed["spare_rows"]), tuple(packed["split_doubts"])
+    split = Split(
+        training=training,
+        validation=validation,
+        test=test,
+        method=method,
+        description=description,
+        spare=arrays.get(packed["spare_rows"]),
+        doubts=tuple(packed["split_doubts"]),
+    )
     seen = table
     if matched_by:
         roles = replace(matched_by, target=packed["targets"], ignore=tuple(schema.ignored))
@@ -197,10 +205,22 @@ def unpack_dataset(
         seen,
         schema,
         encoding,
-        Split(training, validation, test, method, description, spare, doubts),
+        split,
         packed["precision"],
         tuple(packed["notes"]),
         arrays.get(packed["trained_before"]),
+    )
+
+
+def _unpack_groups(packed: list[Any] | None, profiles: Mapping[str, Profile]) -> Groups | None:
+    if not packed:
+        return None
+    name, of_individuals, only_identifies, *later = packed
+    return Groups(
+        profile=profiles[name],
+        of_individuals=of_individuals,
+        only_identifies=only_identifies,
+        binding=later[0] if later else True,  # Earlier files end before it.
     )
 
 
@@ -218,19 +238,30 @@ def unpack_test_rows(
 
 
 def pack_state(state: State, arrays: Arrays) -> Json:
-    history = state.history
     return {
-        **{name: getattr(state, name) for name in _COUNTS},
-        **{name: arrays.put(getattr(state, name)) for name in _VECTORS},
-        "best": {name: getattr(state.best, name) for name in _BEST}
-        | {"weights": arrays.put(state.best.weights)},
+        "position": state.position,
+        "epoch": state.epoch,
+        "steps": state.steps,
+        "updates": state.updates,
+        "averaged": state.averaged,
+        "examples": state.examples,
+        "seconds": state.seconds,
+        "counted_from": state.counted_from,
+        "start_cost": state.start_cost,
+        "weights": arrays.put(state.weights),
+        "initial": arrays.put(state.initial),
+        "finite": arrays.put(state.finite),
+        "average": arrays.put(state.average),
+        "order": arrays.put(state.order),
+        "outputs": arrays.put(state.outputs),
+        "best": _pack_best(state.best, arrays),
         "memory": [arrays.put(each) for each in state.memory],
         "random": [each.bit_generator.state for each in (state.shuffle, state.dropout)],
         "stopped": state.stopped,
-        "history": [arrays.put(history.table()), history.length, history.stride, history.seen],
+        "history": _pack_history(state.history, arrays),
         "moments": [(each.epoch, arrays.put(each.weights)) for each in state.timeline.moments],
         "moment_stride": state.timeline.stride,
-        "changes": state.changes,
+        "changes": [_pack_change(each) for each in state.changes],
         "inherited_bugs": state.inherited_bugs,
         "pretrained": state.pretrained,
         "rehearsal": state.rehearsal and pack_state(state.rehearsal, arrays),
@@ -241,24 +272,77 @@ def unpack_state(packed: Json, arrays: Arrays) -> State:
     shuffle, dropout = generators = [np.random.default_rng() for _ in range(2)]
     for generator, saved in zip(generators, packed["random"], strict=True):
         generator.bit_generator.state = saved
-    rows, length, stride, seen = packed["history"]
-    history = History(length=length, stride=stride, seen=seen)
-    history.rows[: len(arrays.get(rows))] = arrays.get(rows)
-    moments = tuple(Moment(epoch, arrays.get(name)) for epoch, name in packed["moments"])
+    moments = (Moment(epoch=epoch, weights=arrays.get(name)) for epoch, name in packed["moments"])
     return State(
-        **{name: packed[name] for name in _COUNTS},
-        **{name: arrays.get(packed[name]) for name in _VECTORS},
-        best=Best(
-            arrays.get(packed["best"]["weights"]), **{name: packed["best"][name] for name in _BEST}
-        ),
+        position=packed["position"],
+        epoch=packed["epoch"],
+        steps=packed["steps"],
+        updates=packed["updates"],
+        averaged=packed["averaged"],
+        examples=packed["examples"],
+        seconds=packed["seconds"],
+        counted_from=packed["counted_from"],
+        start_cost=packed["start_cost"],
+        weights=arrays.get(packed["weights"]),
+        initial=arrays.get(packed["initial"]),
+        finite=arrays.get(packed["finite"]),
+        average=arrays.get(packed["average"]),
+        order=arrays.get(packed["order"]),
+        outputs=arrays.get(packed["outputs"]),
+        best=_unpack_best(packed["best"], arrays),
         memory=[arrays.get(name) for name in packed["memory"]],
         shuffle=shuffle,
         dropout=dropout,
         stopped=packed["stopped"] and Stop(packed["stopped"]),
-        history=history,
-        timeline=Timeline(moments, packed["moment_stride"]),
-        changes=tuple(Change(*each) for each in packed["changes"]),
+        history=_unpack_history(packed["history"], arrays),
+        timeline=Timeline(moments=tuple(moments), stride=packed["moment_stride"]),
+        changes=tuple(map(_unpack_change, packed["changes"])),
         inherited_bugs=tuple(packed.get("inherited_bugs", ())),
         pretrained=packed["pretrained"],
         rehearsal=packed["rehearsal"] and unpack_state(packed["rehearsal"], arrays),
     )
+
+
+def _pack_best(best: Best, arrays: Arrays) -> Json:
+    return {
+        "cost": best.cost,
+        "epoch": best.epoch,
+        "averaged": best.averaged,
+        "bar": best.bar,
+        "progress_epoch": best.progress_epoch,
+        "weights": arrays.put(best.weights),
+    }
+
+
+def _unpack_best(packed: Json, arrays: Arrays) -> Best:
+    return Best(
+        cost=packed["cost"],
+        epoch=packed["epoch"],
+        averaged=packed["averaged"],
+        bar=packed["bar"],
+        progress_epoch=packed["progress_epoch"],
+        weights=arrays.get(packed["weights"]),
+    )
+
+
+def _pack_history(history: History, arrays: Arrays) -> list[Any]:
+    table = history.table().take([COLUMNS.index(name) for name in _HISTORY], axis=1)
+    return [arrays.put(table), history.length, history.stride, history.seen]
+
+
+def _unpack_history(packed: list[Any], arrays: Arrays) -> History:
+    name, length, stride, seen = packed
+    history, table = History(length=length, stride=stride, seen=seen), arrays.get(name)
+    history.rows[: len(table)] = table.take([_HISTORY.index(each) for each in COLUMNS], axis=1)
+    return history
+
+
+def _pack_change(change: Change) -> list[Any]:
+    key = _KEY_OF_EVENT[change.name] if isinstance(change.name, Event) else key_of(change.name)
+    return [change.step, change.epoch, key, change.old, change.new]
+
+
+def _unpack_change(packed: list[Any]) -> Change:
+    step, epoch, key, old, new = packed
+    name = _EVENTS.get(key) or setting_of(key)
+    return Change(step=step, epoch=epoch, name=name, old=old, new=new)

@@ -16,8 +16,8 @@ from nngui.errors import InputError, listed, reading
 from nngui.files.atomic import replacing
 from nngui.files.encoding_format import pack_encoding, unpack_encoding
 from nngui.files.loaded_model import LoadedModel, checked_network, numbered
+from nngui.files.settings_format import pack_settings, pack_values, unpack_values
 from nngui.files.thetas import from_thetas
-from nngui.training.experiment import SPECS
 from nngui.training.model import Model
 from nngui.training.records.snapshot import Snapshot
 
@@ -31,8 +31,8 @@ def export_weights(path: Path, snapshot: Snapshot) -> None:
         "data": snapshot.dataset.table.name,
         "epoch": snapshot.epoch,
         "planted_bugs": snapshot.bugs,
-        "settings": snapshot.experiment.values() | snapshot.untried,
-        "decided": snapshot.plan.decided(),
+        "settings": pack_settings(snapshot.experiment.changed(snapshot.untried)),
+        "decided": pack_values(snapshot.plan.decided()),
         "scores": snapshot.scores(),
     }
     arrays = model_arrays(snapshot.model(), about)
@@ -70,10 +70,11 @@ def holds_weights(names: Sequence[str]) -> bool:
 def load_weights(path: Path) -> LoadedModel:
     source = Source.of(path)
     with reading(source.name, "a model"):
-        return replace(saved_model(source.name, read_variables(source)), path=path.absolute())
+        return replace(unpack_model(source.name, read_variables(source)), path=path.absolute())
 
 
-def saved_model(name: str, arrays: Mapping[str, Array]) -> LoadedModel:
+def unpack_model(name: str, arrays: Mapping[str, Array]) -> LoadedModel:
+    """The model in the arrays of a .npz or a .mat. `name` is the file's, for messages."""
     if "Theta1" in arrays:
         return from_thetas(name, arrays)
     if "experiment" in arrays:
@@ -95,10 +96,14 @@ def saved_model(name: str, arrays: Mapping[str, Array]) -> LoadedModel:
     lengths = tuple(len(arrays[key]) for key in _SCALING)
     if units != (network.sizes[0], network.sizes[-1]) or not lengths[::2] == lengths[1::2] == units:
         raise ValueError("its weights do not fit its inputs and outputs")
-    settings = {key: value for key, value in meta["settings"].items() if key in SPECS}
-    model = Model(network, encoding, float(arrays["threshold"]))
-    bugs = tuple(meta["planted_bugs"])
-    return LoadedModel(name, model, settings, str(meta["data"]), bugs, arrays.get("trained_on"))
+    return LoadedModel(
+        name=name,
+        model=Model(network=network, encoding=encoding, threshold=float(arrays["threshold"])),
+        settings=unpack_values(meta["settings"]),
+        data=str(meta["data"]),
+        bugs=tuple(meta["planted_bugs"]),
+        trained_on=arrays.get("trained_on"),
+    )
 
 
 def check_version(name: str, found: int, known: int) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from nngui.core.activations import ALL_ACTIVATIONS
 from nngui.core.arrays import Array
 from nngui.core.network import Network, output_z
-from nngui.data.datasets.dataset import Dataset, Part
+from nngui.data.datasets.dataset import Dataset, Part, PartName
 from nngui.training.plan import Plan
 from nngui.training.predicting import chosen_classes
 
@@ -62,13 +62,10 @@ def evaluate(network: Network, part: Part, plan: Plan, outputs: Outputs = output
 def final_scores(network: Network, dataset: Dataset, plan: Plan) -> dict[str, float | None]:
     """Exact figures for every part, under the names that saved files and --json use."""
     scores = {}
-    for name, part in zip(
-        ("train", "validation", "test"),
-        (dataset.training, dataset.validation, dataset.test),
-        strict=True,
-    ):
+    for name in PartName:
         with np.errstate(all="ignore"):
-            scores[f"{name}_cost"], scores[f"{name}_score"] = evaluate(network, part, plan)
+            cost, score = evaluate(network, dataset.part(name), plan)
+        scores[f"{name.key}_cost"], scores[f"{name.key}_score"] = cost, score
     scores["objective"] = scores["train_cost"] + plan.penalty.total(network.parameters.weights)
     return {name: float(value) if np.isfinite(value) else None for name, value in scores.items()}
 

@@ -21,7 +21,7 @@ from nngui.training.metrics import Score, score_outputs
 from nngui.training.minimising import Descent
 from nngui.training.plan import make_plan
 from nngui.training.records.snapshot import Snapshot
-from nngui.training.records.state import BY_HAND, NEW_ROWS, TRAINED_ON, Change, State, Stop
+from nngui.training.records.state import Change, Event, State, Stop
 from nngui.training.rehearsal import can_rehearse, rehearsal_rows
 
 # In steps.
@@ -216,7 +216,7 @@ class Trainer:
         if state.stopped and (epochs is None or state.epoch >= state.counted_from + epochs):
             state.counted_from = state.best.progress_epoch = state.epoch
         if state.stopped:
-            self._log(TRAINED_ON)
+            self._log(Event.TRAINED_ON)
             if self._rehearsal and not self._settings.full_batch_method:
                 self._rehearsal.resume()
             else:
@@ -240,7 +240,7 @@ class Trainer:
         if repainted:
             state.position, state.outputs = 0, np.zeros(self._y.shape[::-1], self.plan.dtype)
             state.start_cost = float(np.nan_to_num(state.start_cost))
-            self._log(NEW_ROWS)
+            self._log(Event.NEW_ROWS)
         for name, value in changed.items():
             self._log(name, old[name], value)
             state.best.progress_epoch = state.epoch
@@ -271,14 +271,15 @@ class Trainer:
         self._descent = None
         if memory is not None:
             state.memory, state.updates, state.steps = memory, state.updates + 1, state.steps + 1
-        self._log(BY_HAND)
+        self._log(Event.BY_HAND)
         if not state.steps:
             state.initial, state.finite[:] = state.weights.copy(), state.weights
             self._epoch_end.record_start()
 
-    def _log(self, name: str, old: object = None, new: object = None) -> None:
+    def _log(self, name: str | Event, old: object = None, new: object = None) -> None:
         state = self.state
-        repeat = name in (BY_HAND, NEW_ROWS) and state.changes and state.changes[-1].name == name
+        comes_in_bursts = name in (Event.BY_HAND, Event.NEW_ROWS)
+        repeat = comes_in_bursts and state.changes and state.changes[-1].name == name
         if state.steps and not (repeat and state.epoch - state.changes[-1].epoch < 20):
             state.changes += (Change(state.steps, state.epochs_done, name, old, new),)
 

@@ -1,8 +1,20 @@
 """Edits to the roles and kinds of columns, as changes of settings."""
 
+from enum import StrEnum
+
 from nngui.data.settings import NO_GROUP
 from nngui.training.experiment import Changes
 from nngui.workspace.setup import Setup
+
+
+class Role(StrEnum):
+    """What the user can make of a column."""
+
+    INPUT = "input"
+    IGNORED = "ignored"
+    TARGET = "target"
+    ANOTHER_TARGET = "another target"
+    """A target beside the present ones."""
 
 
 def _without(setup: Setup, setting: str, name: str) -> list[str]:
@@ -15,15 +27,16 @@ def _targets(setup: Setup) -> list[str]:
 
 
 def with_role(setup: Setup, name: str, role: str) -> Changes:
-    """`role` is input, ignored, target, or `another target` beside the present ones."""
+    """Give a column a `Role`."""
+    role = Role(role)
     changes: dict[str, object] = {key: _without(setup, key, name) for key in ("ignore", "use")}
     # The other targets are written down, so that a guess does not move when the columns change.
     others = [each for each in _targets(setup) if each != name]
-    if role in ("input", "ignored"):
-        key = "use" if role == "input" else "ignore"
+    if role in (Role.INPUT, Role.IGNORED):
+        key = "use" if role is Role.INPUT else "ignore"
         changes |= {"target": others, key: [*_without(setup, key, name), name]}
     else:
-        changes["target"] = [name] if role == "target" else [*others, name]
+        changes["target"] = [name] if role is Role.TARGET else [*others, name]
         if setup.experiment.data.group == name:
             changes["group"] = None
     return changes if changes["target"] == _targets(setup) else changes | {"task": None}

@@ -1,6 +1,7 @@
 """A table made ready for training: split, encoded and scaled. Data sets never change."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
@@ -16,14 +17,30 @@ from nngui.data.table import Table
 from nngui.errors import Progress, unwatched
 
 
+class PartName(StrEnum):
+    """The three parts into which a table's rows are split."""
+
+    TRAINING = "training"
+    VALIDATION = "validation"
+    TEST = "test"
+
+    @property
+    def key(self) -> str:
+        """How its figures are named in saved files and --json, as in `train_cost`."""
+        return "train" if self is PartName.TRAINING else self.value
+
+
 @dataclass(frozen=True, eq=False)
 class Part:
     """Some rows of a table, as the network sees them."""
 
     table: Table
     rows: Array
+    """Where each of them is in the table."""
     x: Array
+    """(rows, inputs), encoded and scaled. The core takes its transpose: an example to a column."""
     y: Array
+    """(rows, outputs): what the output layer should give, such as a one-hot class."""
     targets: Array
     """(rows, targets) in the user's units, or each row's class number."""
 
@@ -38,11 +55,15 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """A table with all that was decided about it, and the numbers that came of that."""
+    """A table with all that was decided about it, and the numbers that came of that.
+
+    A `Setup` owns it, and shares it with its trainer and every snapshot. Nothing changes it once
+    it is built, so any thread may read it.
+    """
 
     table: Table
     seen: Table
-    """The same, under the encoding's names. It differs only where that came with opened weights."""
+    """The table under the encoding's column names, which differ only with opened weights."""
     schema: Schema
     encoding: Encoding
     split: Split
@@ -110,11 +131,18 @@ class Dataset:
             )
         )
 
+    def part(self, name: PartName) -> Part:
+        """One of the three parts, which may have no rows."""
+        return {
+            PartName.TRAINING: self.training,
+            PartName.VALIDATION: self.validation,
+            PartName.TEST: self.test,
+        }[name]
+
     @cached_property
     def parts(self) -> dict[str, Part]:
-        """The parts that have rows, by name."""
-        parts = {"training": self.training, "validation": self.validation, "test": self.test}
-        return {name: part for name, part in parts.items() if len(part)}
+        """The parts that have rows, by `PartName`."""
+        return {name: self.part(name) for name in PartName if len(self.part(name))}
 
 
 def build_dataset(

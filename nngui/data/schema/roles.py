@@ -7,7 +7,7 @@ from functools import cached_property
 from nngui.data.limits import MAX_CLASSES
 from nngui.data.schema.far_values import with_missing_codes
 from nngui.data.schema.groups import Groups, find_groups
-from nngui.data.schema.identifiers import identifier_reason
+from nngui.data.schema.identifiers import Identifier, identifier_reason
 from nngui.data.schema.kinds import KINDS, Profile, profile_columns
 from nngui.data.schema.pictures import guess_picture, label_beside_pixels
 from nngui.data.schema.targets import (
@@ -115,7 +115,7 @@ def find_schema(table: Table, settings: DataSettings) -> Schema:
             ignored[each.name] = reason
     if all(each.name in ignored for each in others):
         # With nothing else to go on, 1, 2, 3, ... is an input after all.
-        counters = [each.name for each in others if ignored[each.name] == "a row number"]
+        counters = [each.name for each in others if ignored[each.name] is Identifier.ROW_NUMBER]
         if not counters:
             raise _no_inputs(table, ignored)
         del ignored[counters[0]], identifiers[counters[0]]

@@ -8,7 +8,7 @@ import numpy as np
 from nngui.core.arrays import Array
 from nngui.core.network import Network
 from nngui.core.parameters import Parameters
-from nngui.data.datasets.dataset import Dataset
+from nngui.data.datasets.dataset import Dataset, PartName
 from nngui.training.experiment import SPECS, Experiment
 from nngui.training.metrics import Score, evaluate, final_scores, scores_by_target
 from nngui.training.model import Model
@@ -111,10 +111,12 @@ class Snapshot:
         return rewound._scored() if self._quick_to_score else rewound
 
     @property
-    def headline(self) -> tuple[str, float]:
-        """The score to quote, and the rows that it is from."""
-        held_out = len(self.dataset.validation) > 0
-        return "validation" if held_out else "training", self.latest[held_out].score
+    def headline(self) -> tuple[PartName, float]:
+        """The rows to quote a score from, and that score."""
+        training, validation = self.latest
+        if len(self.dataset.validation):
+            return PartName.VALIDATION, validation.score
+        return PartName.TRAINING, training.score
 
     def curve(self, name: str) -> Array:
         return self.history[:, COLUMNS.index(name)]
@@ -129,12 +131,10 @@ class Snapshot:
             "layers": self.plan.sizes,
             "doubts": self.dataset.doubts,
         }
-        dataset = self.dataset
-        parts = {"train": dataset.training, "validation": dataset.validation, "test": dataset.test}
         about |= {
-            f"{name}_score_by_target": scores
-            for name, part in parts.items()
-            if (scores := scores_by_target(self.network, dataset, part))
+            f"{name.key}_score_by_target": scores
+            for name in PartName
+            if (scores := scores_by_target(self.network, self.dataset, self.dataset.part(name)))
         }
         return {"epochs": self.epoch, "seconds": self.seconds, **self.scores(), **about}
 
@@ -159,8 +159,8 @@ class Snapshot:
     @property
     def untried(self) -> dict[str, Any]:
         """The settings changed since the last step, each with the value that the run had."""
-        names = {each.name for each in self.changes if each.step == self.steps} & SPECS.keys()
-        return {name: self.values_used(name)[-1] for name in names}
+        latest = {each.name for each in self.changes if each.step == self.steps}
+        return {name: self.values_used(name)[-1] for name in SPECS if name in latest}
 
     def model(self) -> Model:
         return Model(self.network, self.dataset.encoding, self.plan.threshold)

@@ -2,7 +2,7 @@
 
 from copy import deepcopy
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import Enum, StrEnum
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,21 +18,32 @@ from nngui.training.stopping import Best
 
 
 class Stop(StrEnum):
+    """Why a run stopped. The values are those that saved files and --json use."""
+
     EPOCHS = "epochs"
+    """It has done the number of epochs that was set."""
     SETTLED = "settled"
+    """It no longer improved, and went back to its best weights."""
     CONVERGED = "converged"
+    """L-BFGS or CG found no step that lowers the cost."""
     DIVERGED = "diverged"
+    """The cost or the weights blew up, and it went back to the last finite weights."""
 
 
-BY_HAND, NEW_ROWS, TRAINED_ON = "weights set by hand", "points painted or erased", "trained on"
+class Event(Enum):
+    """What can be done to a run besides changing a setting. The values are only for showing."""
+
+    BY_HAND = "weights set by hand"
+    NEW_ROWS = "points painted or erased"
+    TRAINED_ON = "trained on"
 
 
 class Change(NamedTuple):
-    """A setting that changed in mid-run, or else one of the three events above."""
+    """A setting that changed in mid-run, from `old` to `new`, or else an `Event`."""
 
     step: int
     epoch: float
-    name: str
+    name: str | Event
     old: Any
     new: Any
 

@@ -4,10 +4,11 @@ from time import monotonic
 
 import numpy as np
 
+from nngui.data.datasets.dataset import PartName
 from nngui.training.experiment import SPECS
 from nngui.training.metrics import score_text
 from nngui.training.records.snapshot import Snapshot
-from nngui.training.records.state import TRAINED_ON
+from nngui.training.records.state import Event
 from nngui.ui.frame import Frame
 from nngui.ui.panels.panel import Panel
 from nngui.ui.session import Session
@@ -16,7 +17,7 @@ from nngui.ui.widgets.basics import Choice, column
 from nngui.ui.widgets.legend import Legend
 from nngui.ui.widgets.plot import Plot
 
-_PARTS = (("train", "training", "faint"), ("validation", "validation", "accent"))
+_COLOURS = {PartName.TRAINING: "faint", PartName.VALIDATION: "accent"}
 
 
 class CostPanel(Panel):
@@ -49,19 +50,19 @@ class CostPanel(Panel):
         log = measure == "cost" and self.scale.value == "log"
         self.scale.setEnabled(measure == "cost")
         epochs, shown, legend = snapshot.curve("epoch"), [], []
-        for (key, name, colour), latest in zip(_PARTS, snapshot.latest, strict=True):
-            if name in snapshot.dataset.parts:
-                values = snapshot.curve(f"{key}_{measure}")
+        for (part, colour), latest in zip(_COLOURS.items(), snapshot.latest, strict=True):
+            if part in snapshot.dataset.parts:
+                values = snapshot.curve(f"{part.key}_{measure}")
                 shown.append(log_of(values, 1e-12) if log else values)
-                (plot.curve if len(epochs) > 1 else plot.dots)(key, epochs, shown[-1], colour)
+                (plot.curve if len(epochs) > 1 else plot.dots)(part.key, epochs, shown[-1], colour)
                 text = score_text(latest.score, snapshot.dataset)
                 legend.append(
-                    (f"{name} {f'{latest.cost:.3g}' if measure == 'cost' else text}", colour)
+                    (f"{part} {f'{latest.cost:.3g}' if measure == 'cost' else text}", colour)
                 )
 
         low, high = vertical_range(np.concatenate(shown), measure == "score", log)
         marks = {
-            "warn": [each.epoch for each in snapshot.changes if each.name != TRAINED_ON],
+            "warn": [each.epoch for each in snapshot.changes if each.name is not Event.TRAINED_ON],
             "good": (snapshot.kept or ())[:1],
             "text": [snapshot.epoch] * snapshot.rewound,
         }
@@ -88,19 +89,19 @@ class CostPanel(Panel):
         snapshot = self.frame.snapshot
         at = int(np.abs(snapshot.curve("epoch") - x).argmin())
         lines = [f"Epoch {snapshot.curve('epoch')[at]:,.0f}"]
-        for key, name, _ in _PARTS:
-            if name in snapshot.dataset.parts:
-                score = score_text(snapshot.curve(f"{key}_score")[at], snapshot.dataset)
-                cost = snapshot.curve(f"{key}_cost")[at]
-                lines.append(f"{name}: cost {cost:.6g}, {snapshot.dataset.score_name} {score}")
+        for part in _COLOURS:
+            if part in snapshot.dataset.parts:
+                score = score_text(snapshot.curve(f"{part.key}_score")[at], snapshot.dataset)
+                cost = snapshot.curve(f"{part.key}_cost")[at]
+                lines.append(f"{part}: cost {cost:.6g}, {snapshot.dataset.score_name} {score}")
         return "\n".join(lines + self._changes_near(snapshot, x))
 
     def _changes_near(self, snapshot: Snapshot, epoch: float) -> list[str]:
         reach, show = 8 * self.plot.view.viewPixelSize()[0], self.session.show_setting
         return [
             f"{SPECS[each.name].label}: {show(each.name, each.old)} → {show(each.name, each.new)}"
-            if each.name in SPECS
-            else each.name.capitalize()
+            if isinstance(each.name, str)
+            else each.name.value.capitalize()
             for each in snapshot.changes
             if abs(each.epoch - epoch) <= reach
         ]
