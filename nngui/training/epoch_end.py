@@ -50,7 +50,7 @@ class EpochEnd:
         state = self.state
         validation, steady = self._validate(self.network, outputs)
         exploded = not training.cost < 1e6 * (1 + state.start_cost) or steady == np.inf
-        if exploded or not self.sound():
+        if exploded or not state.sound():
             self.stop(Stop.DIVERGED)
             return
         state.epoch += 1
@@ -86,10 +86,6 @@ class EpochEnd:
         costs = row_costs(z, y, self.plan)
         steady = steady_cost(costs, bool(self.dataset.classes)) if self.has_judges else np.nan
         return score_outputs(z, y, self.plan, costs), steady
-
-    def sound(self) -> bool:
-        weights = self.state.weights
-        return bool(weights.dot(weights) < 1e24)
 
     def _record(self, training: Score, validation: Score) -> None:
         state = self.state

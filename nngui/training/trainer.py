@@ -88,7 +88,7 @@ class Trainer:
                 self._minimise(proceed)
             else:
                 while not state.stopped and proceed():
-                    if not state.stopped:  # A snapshot may have found that it diverged.
+                    if not state.stopped:  # An edit during `proceed` may have stopped it.
                         self._step()
         self._count_time()
 
@@ -156,7 +156,7 @@ class Trainer:
 
     def _look_after_weights(self) -> None:
         state = self.state
-        if not self._epoch_end.sound():
+        if not state.sound():
             self._epoch_end.stop(Stop.DIVERGED)
             return
         if self._settings.epochs is None:
@@ -237,6 +237,8 @@ class Trainer:
         repainted = self.dataset.training is not before.training and not self.dataset.same_numbers(
             before
         )
+        if changed or repainted:
+            self._stop_if_overflowed()
         if repainted:
             state.position, state.outputs = 0, np.zeros(self._y.shape[::-1], self.plan.dtype)
             state.start_cost = float(np.nan_to_num(state.start_cost))
@@ -263,6 +265,7 @@ class Trainer:
     ) -> None:
         """Set weights by hand. With the optimiser's new `memory`, it counts as one of its steps."""
         state = self.state
+        self._stop_if_overflowed()
         self.resume()
         state.weights[places] = values
         self._end_rehearsal()
@@ -276,6 +279,11 @@ class Trainer:
             state.initial, state.finite[:] = state.weights.copy(), state.weights
             self._epoch_end.record_start()
 
+    def _stop_if_overflowed(self) -> None:
+        """An edit is meant for the weights that snapshots show, which are the last finite ones."""
+        if self.state.overflowed():
+            self._epoch_end.stop(Stop.DIVERGED)
+
     def _log(self, name: str | Event, old: object = None, new: object = None) -> None:
         state = self.state
         comes_in_bursts = name in (Event.BY_HAND, Event.NEW_ROWS)
@@ -284,11 +292,8 @@ class Trainer:
             state.changes += (Change(state.steps, state.epochs_done, name, old, new),)
 
     def snapshot(self, at_rest: bool = True) -> Snapshot:
-        """`at_rest`, it also has what is too costly to copy for every frame of a run."""
-        # Weights that have overflowed are never shown. The run goes on to where it would have
-        # stopped unwatched, a few steps at most.
-        while self.state.position and not self._epoch_end.sound():
-            with self._at_work():
-                self._step()
-        at_rest = at_rest or self.state.stopped is not None
+        """A copy of the run as it stands. Taking one changes nothing.
+
+        `at_rest`, it also has what is too costly to copy for every frame of a run.
+        """
         return Snapshot.of(self.experiment, self.dataset, self.plan, self.state, at_rest)

@@ -23,6 +23,14 @@ def _scores_in(row: Array) -> tuple[Score, Score]:
     return Score(train_cost, train_score), Score(validation_cost, validation_score)
 
 
+def _as_diverged(state: State) -> State:
+    """Overflowed weights are never shown. This is where the trainer will be once it notices."""
+    memory = [np.zeros_like(each) for each in state.memory]
+    return replace(
+        state, weights=state.finite, memory=memory, position=0, updates=0, stopped=Stop.DIVERGED
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Snapshot:
     experiment: Experiment
@@ -54,6 +62,10 @@ class Snapshot:
     def of(
         cls, experiment: Experiment, dataset: Dataset, plan: Plan, state: State, at_rest: bool
     ) -> "Snapshot":
+        """Copy what there is to see of a state, which is left exactly as it is."""
+        if state.overflowed():
+            state = _as_diverged(state)
+        at_rest = at_rest or state.stopped is not None
         history, best = state.history.table(), state.best
         network = Network(Parameters(plan.sizes, state.weights.copy()), plan.activations)
         snapshot = cls(

@@ -114,6 +114,15 @@ class State:
             pretrained=start is not None and pretrained,
         )
 
+    def sound(self) -> bool:
+        """Whether the weights are numbers of a sane size."""
+        with np.errstate(all="ignore"):
+            return bool(self.weights.dot(self.weights) < 1e24)
+
+    def overflowed(self) -> bool:
+        """The weights have blown up in mid-epoch, where the trainer looks only every few steps."""
+        return self.position > 0 and not self.sound()
+
     def update_average(self) -> None:
         """The newest weights count for all of it at first, and in the end for a twentieth."""
         self.averaged += 1
