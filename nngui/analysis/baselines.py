@@ -14,6 +14,7 @@ from nngui.core.parameters import Parameters
 from nngui.data.column import spread_rows
 from nngui.data.datasets.dataset import Dataset
 from nngui.errors import Progress, unwatched
+from nngui.training.threads import BlasThreads
 
 _ITERATIONS = 100
 _NUMBERS = 10_000_000  # A larger training set is sampled.
@@ -73,6 +74,6 @@ def _fit(network: Network, cost: Cost, x: Array, y: Array, progress: Progress) -
         if len(iterates) > _ITERATIONS:
             raise StopIteration
 
-    with suppress(StopIteration):
+    with BlasThreads(with_scipy=True), suppress(StopIteration):
         minimise("lbfgs", objective, iterates[0], on_iteration)
     return network.with_flat(iterates[-1])

@@ -14,6 +14,7 @@ from nngui.core.network import dropout_masks
 from nngui.errors import Progress, unwatched
 from nngui.training.plan import Plan, Stream
 from nngui.training.records.snapshot import Snapshot
+from nngui.training.threads import BlasThreads
 
 
 def case_of(snapshot: Snapshot, rows: int | None = None) -> Case:
@@ -32,14 +33,15 @@ def check_snapshot(
 ) -> Report:
     # Seeded by the step, so that successive checks of a large network sample other entries.
     rng = np.random.default_rng([snapshot.experiment.training.seed, Stream.CHECK, snapshot.steps])
-    return check_gradient(
-        case_of(snapshot),
-        lambda case: case.gradient(snapshot.plan.rules),
-        snapshot.experiment.check,
-        effort,
-        rng,
-        progress,
-    )
+    with BlasThreads(snapshot.plan.threads):
+        return check_gradient(
+            case_of(snapshot),
+            lambda case: case.gradient(snapshot.plan.rules),
+            snapshot.experiment.check,
+            effort,
+            rng,
+            progress,
+        )
 
 
 def check_users_code(path: Path, snapshot: Snapshot, progress: Progress = unwatched) -> CodeCheck:

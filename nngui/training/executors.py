@@ -1,4 +1,4 @@
-"""Who does the work of a step: one thread, or a team that shares out a large batch.
+"""Who does the work of a step: one thread, or several that share out a large batch.
 
 NumPy spreads a matrix product over the cores, but nothing else. A batch's gradient is a sum over
 its examples, so each thread can run both whole passes on a share of them. An optimiser treats each
@@ -20,14 +20,17 @@ from nngui.core.network import Masks, Network, forward, output_z
 from nngui.core.optimisers import Optimiser
 from nngui.core.parameters import Parameters
 from nngui.training.plan import Plan
-from nngui.training.threads import use_threads
 
 T = TypeVar("T")
 Rows = Array | range
 
 
 class Executor:
-    """One thread, with NumPy's own threads for the matrix products."""
+    """Runs the two passes and the update for a trainer, which owns it and calls it on its thread.
+
+    It holds the gradient from `backprop` until `update`. Only NumPy's matrix products use any
+    other thread.
+    """
 
     def __init__(self, plan: Plan, x: Array, y: Array) -> None:
         """`x` and `y` have a row for each training example."""
@@ -35,11 +38,13 @@ class Executor:
         self.rules = plan.rules(plan.cost, plan.penalty)
         self._gradient = Parameters.zeros(plan.sizes, plan.dtype)
 
-    def start(self) -> None:
-        use_threads(self.plan.threads)
+    @property
+    def blas_threads(self) -> int:
+        """How many threads each matrix product should use."""
+        return self.plan.threads
 
     def rest(self) -> None:
-        """Undo whatever `start` and the work since have set going."""
+        """End any threads that the work has started. More work starts them again."""
 
     def backprop(self, network: Network, rows: Rows, masks: Masks) -> Array:
         """Find the gradient on these rows. Gives the output layer's z."""
@@ -49,6 +54,7 @@ class Executor:
         return seen.z[network.L]
 
     def gradient(self) -> Array:
+        """A copy of what `backprop` last found, as one flat vector."""
         return self._gradient.flat.copy()
 
     def update(
@@ -68,7 +74,7 @@ class Executor:
 
 
 class ParallelExecutor(Executor):
-    """`plan.shares` threads, of which the caller's is the first."""
+    """Shares out each batch among `plan.shares` threads: the trainer's, and a pool of its own."""
 
     def __init__(self, plan: Plan, x: Array, y: Array) -> None:
         super().__init__(plan, x, y)
@@ -77,14 +83,14 @@ class ParallelExecutor(Executor):
         self._stretches = _cut(plan.parameters, plan.shares)
         self._pool: ThreadPoolExecutor | None = None
 
-    def start(self) -> None:
-        use_threads(1)  # Every core has one of the team's threads already.
+    @property
+    def blas_threads(self) -> int:
+        return 1  # Every core has a share of the batch already.
 
     def rest(self) -> None:
         if self._pool:
             self._pool.shutdown()
         self._pool = None
-        use_threads(self.plan.threads)
 
     def backprop(self, network: Network, rows: Rows, masks: Masks) -> Array:
         plan, shares = self.plan, _cut(len(rows), self.plan.shares)
@@ -123,9 +129,8 @@ class ParallelExecutor(Executor):
         """work(0), work(1), ... all at once. Overflow is left for the trainer to notice."""
         count = self.plan.shares
         if self._pool is None:
-            self.start()
             quieten = partial(np.seterr, all="ignore")
-            self._pool = ThreadPoolExecutor(count - 1, "nngui-team", initializer=quieten)
+            self._pool = ThreadPoolExecutor(count - 1, "nngui-share", initializer=quieten)
         others = [self._pool.submit(work, i) for i in range(1, count)]
         return [work(0), *(each.result() for each in others)]
 

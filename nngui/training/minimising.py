@@ -16,22 +16,25 @@ class _Interrupted(Exception):
 
 
 class Descent:
-    """One call of the minimiser. It cannot be resumed, so a new objective takes a new descent."""
+    """One call of the minimiser. It cannot be resumed, so a new objective takes a new descent.
+
+    A trainer owns it, and SciPy calls it back on the trainer's thread.
+    """
 
     def __init__(
         self,
         network: Network,
-        team: Callable[[], Executor],
+        executor: Callable[[], Executor],
         proceed: Callable[[], bool],
         accept: Callable[[Array, Score], bool],
     ) -> None:
-        """`proceed` is asked before each trial of weights, and may replace the `team`.
+        """`proceed` is asked before each trial of weights, and may replace the `executor`.
 
         `accept` takes each iteration's weights, and says whether to go on.
         """
         self._trial = network.copy()
-        self._executor, self._proceed, self._accept = team, proceed, accept
-        self._y = np.ascontiguousarray(team().y.T)
+        self._executor, self._proceed, self._accept = executor, proceed, accept
+        self._y = np.ascontiguousarray(executor().y.T)
         self._z, self._value = self._y, np.nan  # The outputs and objective of the last trial.
 
     def converges(self, method: str) -> bool:
@@ -49,11 +52,10 @@ class Descent:
         return self._value, self._executor().gradient()
 
     def _try(self, weights: Array) -> None:
-        team, trial = self._executor(), self._trial
-        team.start()  # Again, now that SciPy has brought threads of its own.
+        executor, trial = self._executor(), self._trial
         trial.parameters.flat[:] = weights
-        self._z = team.backprop(trial, range(len(team.x)), NO_DROPOUT)
-        self._value = team.rules.objective(trial, self._z, self._y)
+        self._z = executor.backprop(trial, range(len(executor.x)), NO_DROPOUT)
+        self._value = executor.rules.objective(trial, self._z, self._y)
 
     def _iterated(self, weights: Array) -> None:
         plan, tried = self._executor().plan, self._trial.parameters

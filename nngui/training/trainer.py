@@ -23,6 +23,7 @@ from nngui.training.plan import make_plan
 from nngui.training.records.snapshot import Snapshot
 from nngui.training.records.state import Change, Event, State, Stop
 from nngui.training.rehearsal import can_rehearse, rehearsal_rows
+from nngui.training.threads import BlasThreads
 
 # In steps.
 _LOOK_EVERY = 8
@@ -56,11 +57,12 @@ class Trainer:
         self._descent: Descent | None = None
         """The one under way. Dropping it makes SciPy start afresh."""
         self._rows: object = None
+        self._blas = BlasThreads(with_scipy=experiment.training.full_batch_method)
         ahead = self.state.rehearsal
         self._rehearsal = ahead and Trainer(experiment, rehearsal_rows(dataset), ahead)
         self._adopt(experiment, dataset)
         if not self.state.history.seen:
-            self._epoch_end.record_start()
+            self._record_start()
 
     def _adopt(self, experiment: Experiment, dataset: Dataset) -> None:
         self.experiment, self.dataset, self._settings = experiment, dataset, experiment.training
@@ -69,7 +71,7 @@ class Trainer:
             part = self._rows = dataset.training
             self._x, self._y = (each.astype(plan.dtype, copy=False) for each in (part.x, part.y))
         self._executor = executor_for(plan, self._x, self._y)
-        self._executor.start()
+        self._blas.change(self._executor.blas_threads, work=plan.batch_size * plan.parameters)
         self._epoch_end = EpochEnd(self.state, self.network, dataset, plan, self._settings)
 
     def run(self, proceed: Callable[[], bool] = lambda: True) -> None:
@@ -94,9 +96,9 @@ class Trainer:
 
     @contextmanager
     def _at_work(self) -> Iterator[None]:
-        self._executor.start()
+        """Borrow threads for as long as the work lasts, however it ends."""
         try:
-            with np.errstate(all="ignore"):  # Overflow is caught as divergence.
+            with self._blas, np.errstate(all="ignore"):  # Overflow is caught as divergence.
                 yield
         finally:
             self._executor.rest()
@@ -105,7 +107,7 @@ class Trainer:
 
     def _step(self) -> None:
         """One batch: forward, backward, update."""
-        state, plan, network, team = self.state, self.plan, self.network, self._executor
+        state, plan, network, executor = self.state, self.plan, self.network, self._executor
         first, everything = state.position, len(self._x)
         whole = first == 0 and plan.batch_size == everything  # Then the order makes no difference.
         if not state.steps:
@@ -115,10 +117,10 @@ class Trainer:
         rows = range(everything) if whole else state.order[first : first + plan.batch_size]
         m = len(rows)
 
-        z = team.backprop(network, rows, dropout_masks(network, plan.dropout, m, state.dropout))
+        z = executor.backprop(network, rows, dropout_masks(network, plan.dropout, m, state.dropout))
         state.updates += 1
         rule, rate = OPTIMISERS[self._settings.optimizer], plan.rate_at(state.epoch)
-        team.update(rule, state.weights, state.memory, rate, state.updates)
+        executor.update(rule, state.weights, state.memory, rate, state.updates)
 
         state.outputs[:, first : first + m] = z
         state.position += m
@@ -151,6 +153,7 @@ class Trainer:
     def _end_rehearsal(self) -> None:
         """The run has gone its own way, so only its training cost is left to go by."""
         if self._rehearsal:
+            self._rehearsal._executor.rest()
             self._rehearsal = self.state.rehearsal = None
             self._epoch_end.forget_best()
 
@@ -195,6 +198,10 @@ class Trainer:
             self._descent = Descent(self.network, lambda: self._executor, may_try, accept)
             if self._descent.converges(self._settings.optimizer):
                 self._epoch_end.stop(Stop.CONVERGED)
+
+    def _record_start(self) -> None:
+        with self._blas:
+            self._epoch_end.record_start()
 
     def _end_epoch(self, training: Score) -> None:
         self._count_time()
@@ -256,7 +263,7 @@ class Trainer:
         if repainted or objective or Invalidates.GRADIENT in invalid or not state.steps:
             self._descent = None
         if not state.steps:
-            self._epoch_end.record_start()
+            self._record_start()
         elif repainted or (objective and not (self._epoch_end.has_judges or self._rehearsal)):
             self._epoch_end.forget_best()
 
@@ -277,7 +284,7 @@ class Trainer:
         self._log(Event.BY_HAND)
         if not state.steps:
             state.initial, state.finite[:] = state.weights.copy(), state.weights
-            self._epoch_end.record_start()
+            self._record_start()
 
     def _stop_if_overflowed(self) -> None:
         """An edit is meant for the weights that snapshots show, which are the last finite ones."""

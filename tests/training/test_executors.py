@@ -16,17 +16,17 @@ def any_batch_is_shared(monkeypatch):
 
 @pytest.mark.parametrize("optimizer", ["sgd", "momentum", "rmsprop", "adam", "lbfgs"])
 @pytest.mark.parametrize("batch_size", [17, "full"])  # 17 leaves one row for three threads.
-def test_a_team_trains_as_one_thread_does(any_batch_is_shared, optimizer, batch_size):
+def test_a_shared_batch_trains_as_one_thread_does(any_batch_is_shared, optimizer, batch_size):
     settings = {"optimizer": optimizer, "batch_size": batch_size, "precision": "float64"}
     settings |= {"l1": 0.5, "l2": 2, "dropout": 0.2, "learning_rate": 0.01}
-    solo, team = (trained("iris", threads=threads, **settings) for threads in (1, 3))
-    assert (solo.plan.shares, team.plan.shares, len(team.dataset.training) % 17) == (1, 3, 1)
-    assert team.state.weights == pytest.approx(solo.state.weights, abs=1e-9)
-    figures = [np.delete(each.state.history.table(), 1, axis=1) for each in (solo, team)]
+    alone, shared = (trained("iris", threads=threads, **settings) for threads in (1, 3))
+    assert (alone.plan.shares, shared.plan.shares, len(shared.dataset.training) % 17) == (1, 3, 1)
+    assert shared.state.weights == pytest.approx(alone.state.weights, abs=1e-9)
+    figures = [np.delete(each.state.history.table(), 1, axis=1) for each in (alone, shared)]
     assert figures[1] == pytest.approx(figures[0], abs=1e-9)
 
 
-def test_a_team_repeats_exactly_and_leaves_no_thread_behind(any_batch_is_shared):
+def test_a_shared_run_repeats_exactly_and_leaves_no_thread_behind(any_batch_is_shared):
     before = set(threading.enumerate())
     paused = Setup.open("moons", {"threads": 2, "epochs": 5}).trainer()
     paused.run(lambda: paused.state.steps < 13)
@@ -35,7 +35,7 @@ def test_a_team_repeats_exactly_and_leaves_no_thread_behind(any_batch_is_shared)
     assert np.array_equal(paused.state.weights, trained(threads=2).state.weights)
 
 
-def test_a_team_takes_on_a_new_batch_size_in_mid_run(any_batch_is_shared):
+def test_a_shared_run_takes_on_a_new_batch_size_in_mid_run(any_batch_is_shared):
     before, setup = set(threading.enumerate()), Setup.open("moons", {"threads": 2, "epochs": 9})
     trainer = setup.trainer()
 

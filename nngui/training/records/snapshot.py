@@ -16,6 +16,7 @@ from nngui.training.plan import Plan
 from nngui.training.records.history import COLUMNS
 from nngui.training.records.state import Change, State, Stop
 from nngui.training.records.timeline import Moment
+from nngui.training.threads import BlasThreads
 
 
 def _scores_in(row: Array) -> tuple[Score, Score]:
@@ -98,7 +99,7 @@ class Snapshot:
         return len(self.dataset.table) * self.plan.parameters < 2e8
 
     def _scored(self) -> "Snapshot":
-        with np.errstate(all="ignore"):
+        with BlasThreads(self.plan.threads), np.errstate(all="ignore"):
             training, validation = (
                 evaluate(self.network, part, self.plan)
                 for part in (self.dataset.training, self.dataset.validation)
@@ -134,7 +135,8 @@ class Snapshot:
         return self.history[:, COLUMNS.index(name)]
 
     def scores(self) -> dict[str, float | None]:
-        return final_scores(self.network, self.dataset, self.plan)
+        with BlasThreads(self.plan.threads):
+            return final_scores(self.network, self.dataset, self.plan)
 
     def summary(self) -> dict[str, Any]:
         """What `--json` says of a run."""
