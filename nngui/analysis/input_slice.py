@@ -32,7 +32,11 @@ def usual_axes(dataset: Dataset) -> tuple[int, ...]:
 
 @dataclass(frozen=True, eq=False)
 class InputSlice:
-    """Along `axes`, one or two plain inputs vary. The others stay at their usual values."""
+    """A line or a plane through the inputs, with a grid of points on it to feed the network.
+
+    Along `axes`, one or two plain inputs vary. The others stay at their usual values. The panels
+    share one, on the window's thread.
+    """
 
     dataset: Dataset
     axes: tuple[int, ...]

@@ -17,17 +17,23 @@ _LEAST_INTERVAL = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Findings:
+    """The latest check and those before it, as a monitor hands them to the window."""
+
     report: Report
     history: Array
     """A row for each check: the epoch, then each layer's relative difference."""
     share: float | None
-    """Of the time during training. None until a check has been made in mid-run."""
+    """The share of the time that goes on checks. None until one has been made in mid-run."""
     plain_share: float | None
     """What that would be, nudging one weight at a time with a whole forward pass for each."""
 
 
 class Monitor:
-    """It only ever sees snapshots, so it cannot disturb the training that it watches."""
+    """Decides when the next check is due, makes it, and keeps the findings.
+
+    It belongs to the thread that trains, and works between steps. It only ever sees snapshots, so
+    it cannot disturb the training that it watches.
+    """
 
     def __init__(self, layers: int) -> None:
         self.findings: Findings | None = None

@@ -86,6 +86,11 @@ class Answers:
 
 @dataclass(frozen=True, eq=False)
 class Results:
+    """A network's answers on one part of the data, beside those of the two baselines.
+
+    `assess` works them out, off the window's thread. After that they are only read.
+    """
+
     snapshot: Snapshot
     part_name: PartName
     network: Answers

@@ -12,8 +12,11 @@ LEAK = 0.01
 
 @dataclass(frozen=True)
 class Activation:
+    """A function g that bends each unit's weighted sum z into its activation a."""
+
     name: str
     apply: Callable[[Array], Array]
+    """a = g(z)"""
     slope: Callable[[Array, Array], Array]
     """g'(z), given z and a = g(z). The derivative is often cheaper in terms of a."""
     kinked: bool = False

@@ -20,7 +20,7 @@ from nngui.core.parameters import Parameters
 
 
 class Backprop:
-    """The rules of the backward pass, for one cost and one penalty."""
+    """The rules of the backward pass, for one cost and one penalty. It remembers nothing."""
 
     def __init__(self, cost: Cost, penalty: Penalty) -> None:
         self.cost = cost

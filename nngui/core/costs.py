@@ -143,6 +143,7 @@ class Penalty:
         return (self.l2 / 2 * squares + self.l1 * sizes) / self.m
 
     def add_gradient(self, w: Array, gradient: Array) -> None:
+        """Add the derivative of `each`, l2/m w + l1/m sign(w), to `gradient` in place."""
         if self.l2:
             gradient += self.l2 / self.m * w
         if self.l1:

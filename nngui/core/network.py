@@ -18,7 +18,10 @@ NO_DROPOUT: Masks = MappingProxyType({})
 
 
 class Network:
-    """Parameters and an activation per layer. It keeps nothing from a pass."""
+    """Weights, biases and an activation for each layer. It keeps nothing from a pass.
+
+    A trainer changes the parameters of its own network in place. Everyone else gets a copy.
+    """
 
     def __init__(self, parameters: Parameters, activations: tuple[str, ...]) -> None:
         self.parameters = parameters

@@ -20,6 +20,8 @@ EPSILON = 1e-8
 
 @dataclass(frozen=True)
 class Optimiser:
+    """A rule that turns a gradient into a step. Its memory is kept by the trainer's `State`."""
+
     update: Callable[[Array, Array, list[Array], float, int], None]
     """update(w, gradient, memory, rate, step), where `step` counts from 1."""
     memories: int

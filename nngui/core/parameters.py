@@ -30,6 +30,7 @@ class Block:
         return self.shape[0] * self.shape[1]
 
     def of(self, flat: Array) -> Array:
+        """This block of a flat vector, as a matrix. It is a view, so writing changes `flat`."""
         return flat[self.start : self.start + self.size].reshape(self.shape)
 
 

@@ -31,8 +31,11 @@ def export_history(path: Path, snapshot: Snapshot) -> None:
 
 @dataclass(frozen=True)
 class Export:
+    """One kind of file that a snapshot can be written as."""
+
     title: str
     stem: str
+    """The name that the file is offered under, without its suffix."""
     write: Callable[[Path, Snapshot], None]
     check: Callable[[Plan], None] = lambda plan: None
     """Refuses at once what `write` would refuse, before any training or dialog."""

@@ -18,7 +18,10 @@ from nngui.training.model import Model
 
 @dataclass(frozen=True, eq=False)
 class LoadedModel:
-    """A model, and what its file says of how it was trained."""
+    """A model, and what its file says of how it was trained.
+
+    The `Setup` that starts from it keeps it. A trainer copies its weights, so it never changes.
+    """
 
     name: str
     model: Model

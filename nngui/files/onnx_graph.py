@@ -32,6 +32,8 @@ def check_onnx(plan: Plan) -> None:
 
 
 class _Graph:
+    """The nodes and constants of an ONNX graph, as it is being built."""
+
     def __init__(self) -> None:
         self.nodes: list[Any] = []
         self.constants: list[Any] = []

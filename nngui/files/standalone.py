@@ -30,6 +30,8 @@ from nngui.training.predicting import predict_table
 
 @dataclass(frozen=True, eq=False)
 class Standalone:
+    """The model inside an exported script, with its two ways in: `predict` and `run`."""
+
     network: Network
     encoding: Encoding
     threshold: float

@@ -20,6 +20,12 @@ _EXAMPLES_TO_GET_GOING = 100_000
 
 @dataclass
 class EpochEnd:
+    """Scores each epoch, keeps the best weights, and says when the run stops.
+
+    A trainer owns it and calls it on the trainer's thread. All that it finds goes into their shared
+    `state`, so a new one can take over whenever a setting changes.
+    """
+
     state: State
     network: Network
     dataset: Dataset
@@ -27,7 +33,7 @@ class EpochEnd:
     settings: TrainingSettings
 
     @property
-    def has_judges(self) -> bool:
+    def stops_by_validation(self) -> bool:
         """Whether the validation rows say when to stop."""
         return len(self.dataset.validation) >= FEWEST_JUDGES
 
@@ -84,7 +90,9 @@ class EpochEnd:
             return NO_SCORE, np.nan
         z, y = outputs(network, part.x.T), np.ascontiguousarray(part.y.T)
         costs = row_costs(z, y, self.plan)
-        steady = steady_cost(costs, bool(self.dataset.classes)) if self.has_judges else np.nan
+        steady = (
+            steady_cost(costs, bool(self.dataset.classes)) if self.stops_by_validation else np.nan
+        )
         return score_outputs(z, y, self.plan, costs), steady
 
     def _record(self, training: Score, validation: Score) -> None:
@@ -93,13 +101,13 @@ class EpochEnd:
         state.timeline.record(state.epoch, state.weights)
 
     def _keep_if_best(self, training: Score, steady: float, outputs: Outputs) -> None:
-        """The judge is the rehearsal, or the validation rows, or else the training cost."""
+        """Best is by the rehearsal, or the validation rows, or else by the training cost."""
         state, few = self.state, len(self.dataset.validation) < 30
         if state.rehearsal and not self.settings.full_batch_method:
             if (best := state.rehearsal.best).epoch == state.epoch:
                 weights = state.average if best.averaged and state.averaged else state.weights
                 state.best = Best(weights.copy(), epoch=state.epoch, averaged=best.averaged)
-        elif not self.has_judges:
+        elif not self.stops_by_validation:
             penalty = self.plan.penalty.total(self.network.parameters.weights)
             state.best.offer(state.weights, training.cost + penalty, state.epoch)
         elif few and state.steps < 30 and not self.settings.full_batch_method:
@@ -111,6 +119,7 @@ class EpochEnd:
                 state.best.offer(state.average, averaged, state.epoch, averaged=True)
 
     def stop_if_due(self) -> None:
+        """Stop after the set number of epochs, or else when there is no more progress."""
         state, epochs = self.state, self.settings.epochs
         if state.stopped:
             return
@@ -128,8 +137,9 @@ class EpochEnd:
             self.stop(Stop.SETTLED if epochs is None else Stop.EPOCHS)
 
     def stop(self, reason: Stop) -> None:
+        """Stop. A settled run goes back to its best weights, a diverged one to its last finite."""
         state = self.state
-        judged = self.has_judges and state.best.cost < np.inf
+        judged = self.stops_by_validation and state.best.cost < np.inf
         if reason == Stop.CONVERGED and self.settings.epochs is None and judged:
             reason = Stop.SETTLED
         state.stopped = reason
@@ -141,7 +151,7 @@ class EpochEnd:
                 memory[:] = 0
 
     def forget_best(self) -> None:
-        """The yardstick has changed, so earlier costs no longer compare."""
+        """The objective or the rows have changed, so earlier costs no longer compare."""
         state = self.state
         fresh = Best(state.weights.copy(), epoch=state.epoch, progress_epoch=state.epoch)
         if state.stopped == Stop.SETTLED:  # The weights are still those of that epoch.
@@ -150,7 +160,7 @@ class EpochEnd:
 
 
 def _best_training_cost(rehearsal: State) -> float:
-    """How closely it fitted its training rows when it did best on the others."""
+    """How closely a rehearsal fitted its training rows when it did best on the others."""
     table = rehearsal.history.table()
     return float(
         table[np.abs(table[:, 0] - rehearsal.best.epoch).argmin(), COLUMNS.index("train_cost")]

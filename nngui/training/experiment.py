@@ -16,7 +16,10 @@ Changes = Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Experiment:
-    """Names are unique across the groups, so a setting can be reached by its name alone."""
+    """Every setting, in groups. A `Setup` owns one, and a change gives a new one.
+
+    Names are unique across the groups, so a setting can be reached by its name alone.
+    """
 
     reading: ReadSettings = field(default_factory=ReadSettings)
     data: DataSettings = field(default_factory=DataSettings)

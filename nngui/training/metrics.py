@@ -14,6 +14,8 @@ from nngui.training.predicting import chosen_classes
 
 
 class Score(NamedTuple):
+    """How a network does on some rows: the mean cost, and a figure that people can read."""
+
     cost: float
     """Without the penalty, so that training and validation can be compared."""
     score: float
@@ -23,7 +25,7 @@ class Score(NamedTuple):
 NO_SCORE = Score(np.nan, np.nan)
 
 Outputs = Callable[[Network, Array], Array]
-"""`output_z`, or a team's way to the same."""
+"""A function that gives the output layer's z: `output_z`, or an executor's method of that name."""
 
 
 def r_squared(predicted: Array, actual: Array) -> Array:
@@ -54,6 +56,7 @@ def score_outputs(z: Array, y: Array, plan: Plan, costs: Array | None = None) ->
 
 
 def evaluate(network: Network, part: Part, plan: Plan, outputs: Outputs = output_z) -> Score:
+    """Feed all of a part's rows forward, and score the outputs."""
     if not len(part):
         return NO_SCORE
     return score_outputs(outputs(network, part.x.T), np.ascontiguousarray(part.y.T), plan)

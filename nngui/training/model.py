@@ -16,6 +16,12 @@ from nngui.training.predicting import Predictions, interpret, predict_table
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """A network with the encoding of its columns, which takes raw rows to answers.
+
+    It comes from a snapshot or a file, and belongs to whoever asked for it. No training changes
+    its weights, so any thread may use it.
+    """
+
     network: Network
     encoding: Encoding
     threshold: float = 0.5

@@ -44,7 +44,14 @@ class Stream(IntEnum):
 
 @dataclass(frozen=True)
 class Plan:
+    """The sizes, cost, rate and so on that a run really uses, with no `auto` left.
+
+    `make_plan` works it out from an experiment and a data set. It never changes, so a setup, a
+    trainer and its snapshots can share one, on any thread.
+    """
+
     sizes: tuple[int, ...]
+    """The number of units in each layer, from the input to the output."""
     activations: tuple[str, ...]
     cost: Cost
     penalty: Penalty
@@ -57,6 +64,7 @@ class Plan:
     threads: int
     threshold: float
     rules: type[Backprop]
+    """The backward pass: the right one, or one with a planted bug."""
     decode: Callable[[Array], Array] | None = field(default=None, compare=False)
     """From outputs to the user's units, where R² would otherwise be that of their logarithms."""
 
@@ -73,15 +81,16 @@ class Plan:
 
     @property
     def rows(self) -> int:
-        """How many there are to train on."""
+        """The number of training rows."""
         return self.penalty.m
 
     def rate_at(self, epoch: int) -> float:
+        """The learning rate, after decay."""
         return self.rate / (1 + self.decay * epoch)
 
     @property
     def threshold_note(self) -> str:
-        """To follow an accuracy, which an unusual threshold can lower a long way."""
+        """Words to put after an accuracy, which an unusual threshold can lower a long way."""
         usual = self.threshold == 0.5 or self.sizes[-1] > 1
         return "" if usual else f" at threshold {self.threshold:g}"
 

@@ -17,6 +17,8 @@ from nngui.errors import Progress, unwatched
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
+    """A model's answers for every row of a table, with anything that it has to remark on them."""
+
     encoding: Encoding
     values: Array
     """Each row's class label; or its number, or row of numbers, in the user's units."""

@@ -16,6 +16,8 @@ MAX_LAYERS = 50
 
 @dataclass(frozen=True)
 class NetworkSettings(Settings):
+    """The layers, the cost, and how the weights start."""
+
     hidden: tuple[int, ...] | None = setting(
         None,
         "Hidden layers",
@@ -65,6 +67,8 @@ class NetworkSettings(Settings):
 
 @dataclass(frozen=True)
 class TrainingSettings(Settings):
+    """How the weights are changed, and for how long."""
+
     optimizer: str = setting(
         "adam",
         "Optimiser",
@@ -204,6 +208,8 @@ class TrainingSettings(Settings):
 
 @dataclass(frozen=True)
 class PredictionSettings(Settings):
+    """How a trained network's outputs become answers."""
+
     threshold: float = setting(
         0.5,
         "Threshold",

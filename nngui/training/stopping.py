@@ -18,16 +18,20 @@ FEWEST_JUDGES = 5
 
 @dataclass
 class Best:
+    """The weights with the lowest cost so far, kept by a `State` for an automatic stop."""
+
     weights: Array
     cost: float = np.inf
     epoch: int = 0
     averaged: bool = False
-    """They are a running average of the weights, which smooths away the noise of small batches."""
+    """Whether these are a running average, which smooths away the noise of small batches."""
     bar: float = np.inf
     """The cost to beat for an epoch to count as progress."""
     progress_epoch: int = 0
+    """The last epoch that counted as progress. Patience runs from there."""
 
     def offer(self, weights: Array, cost: float, epoch: int, averaged: bool = False) -> None:
+        """Keep a copy of these weights if they are the best yet."""
         if cost < self.cost:
             self.weights, self.cost = weights.copy(), cost
             self.epoch, self.averaged = epoch, averaged
@@ -35,6 +39,7 @@ class Best:
             self.bar, self.progress_epoch = (1 - _RELATIVE_GAIN) * cost - _ABSOLUTE_GAIN, epoch
 
     def stale(self, epoch: int, patience: int) -> bool:
+        """Whether `patience` epochs have passed without progress."""
         return epoch - self.progress_epoch >= patience
 
 

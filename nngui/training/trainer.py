@@ -25,13 +25,18 @@ from nngui.training.records.state import Change, Event, State, Stop
 from nngui.training.rehearsal import can_rehearse, rehearsal_rows
 from nngui.training.threads import BlasThreads
 
-# In steps.
 _LOOK_EVERY = 8
+"""Steps between two looks at whether the weights have overflowed."""
 _FLUSH_EVERY = 256
+"""Steps between two calls of `flush_tiny`."""
 
 
 class Trainer:
-    """One run: it takes steps until it stops or is told to. It lives on its caller's thread."""
+    """One run: it takes steps until it stops or is told to.
+
+    It owns the `State`, and changes it in place. Only one thread may use a trainer: the training
+    thread in the window, and otherwise the caller's. Other threads get a `Snapshot`.
+    """
 
     def __init__(
         self,
@@ -55,16 +60,17 @@ class Trainer:
         self.network = Network(Parameters(plan.sizes, self.state.weights), plan.activations)
         self._clock = perf_counter()
         self._descent: Descent | None = None
-        """The one under way. Dropping it makes SciPy start afresh."""
+        """The descent of L-BFGS or CG that is under way. Dropping it makes SciPy start afresh."""
         self._rows: object = None
         self._blas = BlasThreads(with_scipy=experiment.training.full_batch_method)
-        ahead = self.state.rehearsal
-        self._rehearsal = ahead and Trainer(experiment, rehearsal_rows(dataset), ahead)
+        rehearsed = self.state.rehearsal
+        self._rehearsal = rehearsed and Trainer(experiment, rehearsal_rows(dataset), rehearsed)
         self._adopt(experiment, dataset)
         if not self.state.history.seen:
             self._record_start()
 
     def _adopt(self, experiment: Experiment, dataset: Dataset) -> None:
+        """Make anew all that follows from the settings and the rows. The state stays."""
         self.experiment, self.dataset, self._settings = experiment, dataset, experiment.training
         plan = self.plan = make_plan(experiment, dataset)
         if self._rows is not dataset.training:
@@ -138,6 +144,7 @@ class Trainer:
             self._end_epoch(score_outputs(state.outputs, y, plan))
 
     def _begin_rehearsal(self) -> None:
+        """Without validation rows, start the second run that says when to stop."""
         if self._settings.epochs is None and can_rehearse(self.dataset) and not self._rehearsal:
             rows = rehearsal_rows(self.dataset)
             self._rehearsal = Trainer(
@@ -158,6 +165,7 @@ class Trainer:
             self._epoch_end.forget_best()
 
     def _look_after_weights(self) -> None:
+        """What is too costly for every step: noticing overflow, averaging and flushing."""
         state = self.state
         if not state.sound():
             self._epoch_end.stop(Stop.DIVERGED)
@@ -264,7 +272,9 @@ class Trainer:
             self._descent = None
         if not state.steps:
             self._record_start()
-        elif repainted or (objective and not (self._epoch_end.has_judges or self._rehearsal)):
+        elif repainted or (
+            objective and not (self._epoch_end.stops_by_validation or self._rehearsal)
+        ):
             self._epoch_end.forget_best()
 
     def overwrite(
@@ -292,6 +302,7 @@ class Trainer:
             self._epoch_end.stop(Stop.DIVERGED)
 
     def _log(self, name: str | Event, old: object = None, new: object = None) -> None:
+        """Record a change in mid-run. A burst of edits by hand is recorded once."""
         state = self.state
         comes_in_bursts = name in (Event.BY_HAND, Event.NEW_ROWS)
         repeat = comes_in_bursts and state.changes and state.changes[-1].name == name

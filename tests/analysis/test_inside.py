@@ -1,4 +1,4 @@
-"""The walkthrough, the timeline, hints, planes and handwriting."""
+"""The walkthrough, the timeline, hints, slices and handwriting."""
 
 import numpy as np
 import pytest
@@ -103,9 +103,9 @@ def test_dead_relus_are_counted_and_hinted_at():
 
 def test_a_slice_varies_two_inputs_and_holds_the_rest_at_their_medians():
     dataset = Setup.open("iris").dataset
-    plane, encoding = InputSlice(dataset, usual_axes(dataset)), dataset.encoding
-    raw = plane.grid(4).T * encoding.input_scale + encoding.input_offset
-    assert plane.axes == (2, 3)
+    input_slice, encoding = InputSlice(dataset, usual_axes(dataset)), dataset.encoding
+    raw = input_slice.grid(4).T * encoding.input_scale + encoding.input_offset
+    assert input_slice.axes == (2, 3)
     assert raw[:, 0] == pytest.approx(
         np.median(dataset.table["sepal length"].numbers[dataset.training.rows])
     )

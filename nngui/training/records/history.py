@@ -11,8 +11,11 @@ COLUMNS = ("epoch", "seconds", "train_cost", "train_score", "validation_cost", "
 
 @dataclass
 class History:
-    """Rows that start with their epoch. When full, it drops every other one and records half as
-    often. The first row and the latest are always there."""
+    """A table of figures whose rows start with their epoch, kept by a `State` or a `Monitor`.
+
+    When full, it drops every other row and records half as often. The first row and the latest are
+    always there.
+    """
 
     width: int = len(COLUMNS)
     capacity: int = 2048

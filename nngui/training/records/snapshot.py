@@ -34,28 +34,37 @@ def _as_diverged(state: State) -> State:
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
+    """All that can be seen of a run at one moment: its weights, scores and history.
+
+    The trainer makes it on its own thread, and then it belongs to whoever receives it. Nothing in
+    it changes afterwards, so any thread may read it while training goes on.
+    """
+
     experiment: Experiment
     dataset: Dataset
     plan: Plan
     network: Network
     initial: Array
+    """The weights that the run started from."""
     epoch: int
     position: float
-    """In epochs, with the part of the present one that is done."""
+    """How far the run has come, in epochs: 2.5 is half way through the third."""
     steps: int
     examples: int
     seconds: float
     history: Array
+    """A row for each recorded epoch, with the `COLUMNS` of history.py."""
     changes: tuple[Change, ...]
     inherited_bugs: tuple[str, ...]
     stopped: Stop | None
     kept: tuple[int, bool] | None
     """After an automatic stop: the epoch of the weights kept, and whether they are averaged."""
     latest: tuple[Score, Score]
-    """On training and validation rows, as of the last epoch or for the weights kept."""
+    """The training and validation scores, as of the last epoch or for the weights kept."""
     moments: tuple[Moment, ...]
+    """Earlier weights, to rewind to."""
     memory: tuple[Array, ...]
-    """The optimiser's, after `updates` steps. It is left out in mid-run."""
+    """The optimiser's memory after `updates` steps, such as Adam's two moments. Empty mid-run."""
     updates: int
     rewound: bool = False
 
@@ -95,7 +104,7 @@ class Snapshot:
 
     @property
     def _quick_to_score(self) -> bool:
-        """Exact figures would not keep a pause or a rewind waiting."""
+        """Whether exact figures would not keep a pause or a rewind waiting."""
         return len(self.dataset.table) * self.plan.parameters < 2e8
 
     def _scored(self) -> "Snapshot":
@@ -132,6 +141,7 @@ class Snapshot:
         return PartName.TRAINING, training.score
 
     def curve(self, name: str) -> Array:
+        """One column of the history, such as `train_cost`."""
         return self.history[:, COLUMNS.index(name)]
 
     def scores(self) -> dict[str, float | None]:

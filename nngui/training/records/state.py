@@ -50,16 +50,25 @@ class Change(NamedTuple):
 
 @dataclass
 class State:
+    """The weights of a run, and all else that it needs to carry on exactly where it is.
+
+    A trainer owns it and changes it in place, on the trainer's thread. Whoever wants to keep it,
+    as a `Run` does, takes a `copy` between two steps.
+    """
+
     weights: Array
     """The flat vector of weights and biases that training changes in place."""
     initial: Array
+    """The weights that the run started from."""
     finite: Array
     """The weights at the end of the last sound epoch, to go back to if training diverges."""
     average: Array
+    """A running average of the weights, which often does better than the latest ones."""
     best: Best
     memory: list[Array]
-    """The optimiser's."""
+    """The optimiser's memory, such as Adam's two moments."""
     shuffle: np.random.Generator
+    """The random stream that orders the rows. `dropout` is the one that silences units."""
     dropout: np.random.Generator
     order: Array
     """This epoch's order of the training rows, of which `position` are done."""
@@ -73,10 +82,12 @@ class State:
     averaged: int = 0
     """How many sets of weights have gone into `average`."""
     examples: int = 0
+    """How many rows have been trained on, counting each again in every epoch."""
     seconds: float = 0.0
     counted_from: int = 0
     """The epoch from which a set number of epochs is counted."""
     start_cost: float = 0.0
+    """The training cost before the first step, against which divergence is judged."""
     stopped: Stop | None = None
     history: History = field(default_factory=History)
     timeline: Timeline = field(default_factory=Timeline)
@@ -86,7 +97,7 @@ class State:
     pretrained: bool = False
     """The initial weights come from earlier training, and so may turn out to be the best."""
     rehearsal: "State | None" = None
-    """That of the run which tells this one when to stop. See `training/rehearsal.py`."""
+    """The state of the run which tells this one when to stop. See `training/rehearsal.py`."""
 
     @classmethod
     def new(
@@ -116,12 +127,12 @@ class State:
 
     def sound(self) -> bool:
         """Whether the weights are numbers of a sane size."""
-        with np.errstate(all="ignore"):
-            return bool(self.weights.dot(self.weights) < 1e24)
+        return bool(self.weights.dot(self.weights) < 1e24)
 
     def overflowed(self) -> bool:
         """The weights have blown up in mid-epoch, where the trainer looks only every few steps."""
-        return self.position > 0 and not self.sound()
+        with np.errstate(all="ignore"):
+            return self.position > 0 and not self.sound()
 
     def update_average(self) -> None:
         """The newest weights count for all of it at first, and in the end for a twentieth."""

@@ -13,6 +13,8 @@ _EPOCH = attrgetter("epoch")
 
 @dataclass(frozen=True, eq=False)
 class Moment:
+    """The weights at the end of one epoch. Nothing changes them, so snapshots share them."""
+
     epoch: int
     weights: Array
     best: bool = False
@@ -20,7 +22,10 @@ class Moment:
 
 @dataclass
 class Timeline:
-    """When full, it drops every other moment and records half as often. The start always stays."""
+    """The moments of a run, kept by its `State`.
+
+    When full, it drops every other moment and records half as often. The start always stays.
+    """
 
     moments: tuple[Moment, ...] = ()
     stride: int = 1
