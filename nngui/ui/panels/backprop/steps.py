@@ -78,13 +78,13 @@ def _rich(look: str) -> QLabel:
 
 
 class BackpropPanel(Panel):
-    def __init__(self, session: Session, shared_slice: SharedSlice) -> None:
+    def __init__(self, session: Session, plane: SharedSlice) -> None:
         super().__init__(
             session,
             "Backprop",
             "One pass, forwards and backwards, with the real numbers. Dropout is left out.",
         )
-        self._shared_slice = shared_slice
+        self._plane = plane
         self.walkthrough: Walkthrough | None = None
         self.example = Spin("Which training row to follow", 1, 1, lambda _: self.redraw())
         self.example.setAccessibleName("Example")
@@ -159,7 +159,7 @@ class BackpropPanel(Panel):
             f"row {part.table.line(part.rows[example])}, {about}, in a batch of "
             f"{len(self.walkthrough.rows)}"
         )
-        self.diagram.present(snapshot, self._shared_slice.unless_images(frame.setup))
+        self.diagram.present(snapshot, self._plane.unless_images(frame.setup))
         self._show_step()
 
     def _show_step(self) -> None:
