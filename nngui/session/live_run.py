@@ -44,7 +44,7 @@ class LiveRun:
         if orders.setup is not before.setup:
             self.trainer.change(orders.setup.experiment, orders.setup.dataset)
             self.note_change()
-        if orders.moment is not before.moment:
+        if orders.moment is not before.moment or orders.running != before.running:
             self._snapshot, self.checked = None, False
         if orders.setup is not before.setup or orders.checking != before.checking:
             self.monitor.rest()

@@ -20,7 +20,8 @@ from nngui.session.loading import Loading
 from nngui.session.problems import Offers, Problem
 from nngui.session.recovery import Recovery
 from nngui.session.saving import Saving
-from nngui.training.experiment import GROUP_OF, SPECS, Changes
+from nngui.settings import Invalidates
+from nngui.training.experiment import SPECS, Changes, invalidated_by
 from nngui.training.records.state import Stop
 from nngui.training.records.timeline import Moment
 from nngui.workspace.runs import Run
@@ -151,7 +152,7 @@ class Session:
         self._go_back(lambda: self._move_to(self.workspace.history.redo(self.workspace.here)))
 
     def _edit(self, changes: Changes) -> None:
-        trains = any(GROUP_OF.get(name) == "training" for name in changes)
+        trains = invalidated_by(changes) & (Invalidates.COURSE | Invalidates.RUN)
         setup = self._run.from_here() if trains else self.setup
         self.loading.make(
             "Preparing the data" if setup.is_slow(changes) else None,

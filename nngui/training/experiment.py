@@ -1,12 +1,13 @@
 """All the settings of one experiment."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from nngui.checking.settings import CheckSettings
 from nngui.data.settings import DataSettings, ReadSettings
 from nngui.errors import InputError
+from nngui.settings import Invalidates
 from nngui.training.settings import NetworkSettings, PredictionSettings, TrainingSettings
 
 Changes = Mapping[str, Any]
@@ -15,7 +16,10 @@ Changes = Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Experiment:
-    """Names are unique across the groups, so a setting can be reached by its name alone."""
+    """Every setting, in groups. A `Setup` owns one, and a change gives a new one.
+
+    Names are unique across the groups, so a setting can be reached by its name alone.
+    """
 
     reading: ReadSettings = field(default_factory=ReadSettings)
     data: DataSettings = field(default_factory=DataSettings)
@@ -48,3 +52,11 @@ class Experiment:
 _GROUPS = {group.name: getattr(Experiment(), group.name).specs() for group in fields(Experiment)}
 GROUP_OF = {name: group for group, specs in _GROUPS.items() for name in specs}
 SPECS = {name: spec for specs in _GROUPS.values() for name, spec in specs.items()}
+
+
+def invalidated_by(names: Iterable[str]) -> Invalidates:
+    """All that a change of these settings invalidates."""
+    invalid = Invalidates.NOTHING
+    for name in names:
+        invalid |= SPECS[name].invalidates
+    return invalid

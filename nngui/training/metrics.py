@@ -8,12 +8,14 @@ import numpy as np
 from nngui.core.activations import ALL_ACTIVATIONS
 from nngui.core.arrays import Array
 from nngui.core.network import Network, output_z
-from nngui.data.datasets.dataset import Dataset, Part
+from nngui.data.datasets.dataset import Dataset, Part, PartName
 from nngui.training.plan import Plan
 from nngui.training.predicting import chosen_classes
 
 
 class Score(NamedTuple):
+    """How a network does on some rows: the mean cost, and a figure that people can read."""
+
     cost: float
     """Without the penalty, so that training and validation can be compared."""
     score: float
@@ -23,7 +25,7 @@ class Score(NamedTuple):
 NO_SCORE = Score(np.nan, np.nan)
 
 Outputs = Callable[[Network, Array], Array]
-"""`output_z`, or a team's way to the same."""
+"""A function that gives the output layer's z: `output_z`, or an executor's method of that name."""
 
 
 def r_squared(predicted: Array, actual: Array) -> Array:
@@ -54,6 +56,7 @@ def score_outputs(z: Array, y: Array, plan: Plan, costs: Array | None = None) ->
 
 
 def evaluate(network: Network, part: Part, plan: Plan, outputs: Outputs = output_z) -> Score:
+    """Feed all of a part's rows forward, and score the outputs."""
     if not len(part):
         return NO_SCORE
     return score_outputs(outputs(network, part.x.T), np.ascontiguousarray(part.y.T), plan)
@@ -62,13 +65,10 @@ def evaluate(network: Network, part: Part, plan: Plan, outputs: Outputs = output
 def final_scores(network: Network, dataset: Dataset, plan: Plan) -> dict[str, float | None]:
     """Exact figures for every part, under the names that saved files and --json use."""
     scores = {}
-    for name, part in zip(
-        ("train", "validation", "test"),
-        (dataset.training, dataset.validation, dataset.test),
-        strict=True,
-    ):
+    for name in PartName:
         with np.errstate(all="ignore"):
-            scores[f"{name}_cost"], scores[f"{name}_score"] = evaluate(network, part, plan)
+            cost, score = evaluate(network, dataset.part(name), plan)
+        scores[f"{name.key}_cost"], scores[f"{name.key}_score"] = cost, score
     scores["objective"] = scores["train_cost"] + plan.penalty.total(network.parameters.weights)
     return {name: float(value) if np.isfinite(value) else None for name, value in scores.items()}
 

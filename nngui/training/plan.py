@@ -11,14 +11,14 @@ import numpy as np
 from nngui.checking.bugs import BUGS
 from nngui.core.arrays import Array
 from nngui.core.backprop import Backprop
-from nngui.core.costs import COSTS, Cost, Penalty
+from nngui.core.costs import Cost, Penalty, cost_for
 from nngui.core.initialisers import initialise
 from nngui.core.network import Network
 from nngui.core.optimisers import OPTIMISERS
 from nngui.core.parameters import count_parameters
 from nngui.data.datasets.dataset import Dataset
 from nngui.errors import InputError, counted
-from nngui.machine import physical_memory, usable_cores
+from nngui.machine import usable_cores, usable_memory
 from nngui.training.experiment import Experiment
 from nngui.training.rehearsal import can_rehearse
 from nngui.training.settings import FULL_BATCH, MAX_LAYERS, TrainingSettings
@@ -44,7 +44,14 @@ class Stream(IntEnum):
 
 @dataclass(frozen=True)
 class Plan:
+    """The sizes, cost, rate and so on that a run really uses, with no `auto` left.
+
+    `make_plan` works it out from an experiment and a data set. It never changes, so a setup, a
+    trainer and its snapshots can share one, on any thread.
+    """
+
     sizes: tuple[int, ...]
+    """The number of units in each layer, from the input to the output."""
     activations: tuple[str, ...]
     cost: Cost
     penalty: Penalty
@@ -57,6 +64,7 @@ class Plan:
     threads: int
     threshold: float
     rules: type[Backprop]
+    """The backward pass: the right one, or one with a planted bug."""
     decode: Callable[[Array], Array] | None = field(default=None, compare=False)
     """From outputs to the user's units, where R² would otherwise be that of their logarithms."""
 
@@ -73,15 +81,16 @@ class Plan:
 
     @property
     def rows(self) -> int:
-        """How many there are to train on."""
+        """The number of training rows."""
         return self.penalty.m
 
     def rate_at(self, epoch: int) -> float:
+        """The learning rate, after decay."""
         return self.rate / (1 + self.decay * epoch)
 
     @property
     def threshold_note(self) -> str:
-        """To follow an accuracy, which an unusual threshold can lower a long way."""
+        """Words to put after an accuracy, which an unusual threshold can lower a long way."""
         usual = self.threshold == 0.5 or self.sizes[-1] > 1
         return "" if usual else f" at threshold {self.threshold:g}"
 
@@ -158,16 +167,15 @@ def _usual_patience(training: TrainingSettings, dataset: Dataset, steps_per_epoc
 
 
 def _cost(name: str | None, dataset: Dataset) -> Cost:
-    if dataset.classes:
-        name = name or "softmax"
-        return COSTS["logistic" if name == "softmax" and dataset.outputs == 1 else name]
-    if name not in (None, "quadratic"):
+    cost = cost_for(name, bool(dataset.classes), dataset.outputs)
+    if cost.classes_only and not dataset.classes:
+        usual = cost_for(None, False, dataset.outputs).name
         raise InputError(
-            f"The {name} cost is for classes, and this target is a number.",
-            "Use the quadratic cost.",
-            {"Use quadratic": {"cost": None}},
+            f"The {cost.name} cost is for classes, and this target is a number.",
+            f"Use the {usual} cost.",
+            {f"Use {usual}": {"cost": None}},
         )
-    return COSTS["quadratic"]
+    return cost
 
 
 def _activations(names: tuple[str, ...], layers: int) -> tuple[str, ...]:
@@ -186,7 +194,8 @@ def _activations(names: tuple[str, ...], layers: int) -> tuple[str, ...]:
 def _check_memory(plan: Plan, copies: int) -> None:
     """`copies` counts the gradient, the optimiser's memory, the best weights, snapshots, checks."""
     numbers = (copies + plan.shares) * plan.parameters + 4 * plan.batch_size * sum(plan.sizes[1:])
-    needed, allowed = numbers * plan.dtype.itemsize, physical_memory() / 2
+    numbers += plan.batch_size * (2 * plan.sizes[0] + 4 * plan.sizes[-1])  # The batch's own rows.
+    needed, allowed = numbers * plan.dtype.itemsize, usable_memory() / 2
     if needed > allowed:
         raise InputError(
             f"This network has {plan.parameters:,} parameters and would need about "

@@ -13,23 +13,30 @@ from nngui.core.parameters import Parameters
 from nngui.data.datasets.dataset import Dataset
 from nngui.errors import InputError
 from nngui.memory import reuse_freed_memory
+from nngui.settings import Invalidates
 from nngui.training.epoch_end import EpochEnd
 from nngui.training.executors import executor_for
-from nngui.training.experiment import GROUP_OF, Experiment
+from nngui.training.experiment import SPECS, Experiment, invalidated_by
 from nngui.training.metrics import Score, score_outputs
 from nngui.training.minimising import Descent
 from nngui.training.plan import make_plan
 from nngui.training.records.snapshot import Snapshot
-from nngui.training.records.state import BY_HAND, NEW_ROWS, TRAINED_ON, Change, State, Stop
+from nngui.training.records.state import Change, Event, State, Stop
 from nngui.training.rehearsal import can_rehearse, rehearsal_rows
+from nngui.training.threads import BlasThreads
 
-# In steps.
 _LOOK_EVERY = 8
+"""Steps between two looks at whether the weights have overflowed."""
 _FLUSH_EVERY = 256
+"""Steps between two calls of `flush_tiny`."""
 
 
 class Trainer:
-    """One run: it takes steps until it stops or is told to. It lives on its caller's thread."""
+    """One run: it takes steps until it stops or is told to.
+
+    It owns the `State`, and changes it in place. Only one thread may use a trainer: the training
+    thread in the window, and otherwise the caller's. Other threads get a `Snapshot`.
+    """
 
     def __init__(
         self,
@@ -53,22 +60,24 @@ class Trainer:
         self.network = Network(Parameters(plan.sizes, self.state.weights), plan.activations)
         self._clock = perf_counter()
         self._descent: Descent | None = None
-        """The one under way. Dropping it makes SciPy start afresh."""
+        """The descent of L-BFGS or CG that is under way. Dropping it makes SciPy start afresh."""
         self._rows: object = None
-        ahead = self.state.rehearsal
-        self._rehearsal = ahead and Trainer(experiment, rehearsal_rows(dataset), ahead)
+        self._blas = BlasThreads(with_scipy=experiment.training.full_batch_method)
+        rehearsed = self.state.rehearsal
+        self._rehearsal = rehearsed and Trainer(experiment, rehearsal_rows(dataset), rehearsed)
         self._adopt(experiment, dataset)
         if not self.state.history.seen:
-            self._epoch_end.record_start()
+            self._record_start()
 
     def _adopt(self, experiment: Experiment, dataset: Dataset) -> None:
+        """Make anew all that follows from the settings and the rows. The state stays."""
         self.experiment, self.dataset, self._settings = experiment, dataset, experiment.training
         plan = self.plan = make_plan(experiment, dataset)
         if self._rows is not dataset.training:
             part = self._rows = dataset.training
             self._x, self._y = (each.astype(plan.dtype, copy=False) for each in (part.x, part.y))
         self._executor = executor_for(plan, self._x, self._y)
-        self._executor.start()
+        self._blas.change(self._executor.blas_threads, work=plan.batch_size * plan.parameters)
         self._epoch_end = EpochEnd(self.state, self.network, dataset, plan, self._settings)
 
     def run(self, proceed: Callable[[], bool] = lambda: True) -> None:
@@ -87,15 +96,15 @@ class Trainer:
                 self._minimise(proceed)
             else:
                 while not state.stopped and proceed():
-                    if not state.stopped:  # A snapshot may have found that it diverged.
+                    if not state.stopped:  # An edit during `proceed` may have stopped it.
                         self._step()
         self._count_time()
 
     @contextmanager
     def _at_work(self) -> Iterator[None]:
-        self._executor.start()
+        """Borrow threads for as long as the work lasts, however it ends."""
         try:
-            with np.errstate(all="ignore"):  # Overflow is caught as divergence.
+            with self._blas, np.errstate(all="ignore"):  # Overflow is caught as divergence.
                 yield
         finally:
             self._executor.rest()
@@ -104,7 +113,7 @@ class Trainer:
 
     def _step(self) -> None:
         """One batch: forward, backward, update."""
-        state, plan, network, team = self.state, self.plan, self.network, self._executor
+        state, plan, network, executor = self.state, self.plan, self.network, self._executor
         first, everything = state.position, len(self._x)
         whole = first == 0 and plan.batch_size == everything  # Then the order makes no difference.
         if not state.steps:
@@ -114,10 +123,10 @@ class Trainer:
         rows = range(everything) if whole else state.order[first : first + plan.batch_size]
         m = len(rows)
 
-        z = team.backprop(network, rows, dropout_masks(network, plan.dropout, m, state.dropout))
+        z = executor.backprop(network, rows, dropout_masks(network, plan.dropout, m, state.dropout))
         state.updates += 1
         rule, rate = OPTIMISERS[self._settings.optimizer], plan.rate_at(state.epoch)
-        team.update(rule, state.weights, state.memory, rate, state.updates)
+        executor.update(rule, state.weights, state.memory, rate, state.updates)
 
         state.outputs[:, first : first + m] = z
         state.position += m
@@ -135,6 +144,7 @@ class Trainer:
             self._end_epoch(score_outputs(state.outputs, y, plan))
 
     def _begin_rehearsal(self) -> None:
+        """Without validation rows, start the second run that says when to stop."""
         if self._settings.epochs is None and can_rehearse(self.dataset) and not self._rehearsal:
             rows = rehearsal_rows(self.dataset)
             self._rehearsal = Trainer(
@@ -150,12 +160,14 @@ class Trainer:
     def _end_rehearsal(self) -> None:
         """The run has gone its own way, so only its training cost is left to go by."""
         if self._rehearsal:
+            self._rehearsal._executor.rest()
             self._rehearsal = self.state.rehearsal = None
             self._epoch_end.forget_best()
 
     def _look_after_weights(self) -> None:
+        """What is too costly for every step: noticing overflow, averaging and flushing."""
         state = self.state
-        if not self._epoch_end.sound():
+        if not state.sound():
             self._epoch_end.stop(Stop.DIVERGED)
             return
         if self._settings.epochs is None:
@@ -195,6 +207,10 @@ class Trainer:
             if self._descent.converges(self._settings.optimizer):
                 self._epoch_end.stop(Stop.CONVERGED)
 
+    def _record_start(self) -> None:
+        with self._blas:
+            self._epoch_end.record_start()
+
     def _end_epoch(self, training: Score) -> None:
         self._count_time()
         self._epoch_end.end_epoch(training, self._executor.output_z)
@@ -215,7 +231,7 @@ class Trainer:
         if state.stopped and (epochs is None or state.epoch >= state.counted_from + epochs):
             state.counted_from = state.best.progress_epoch = state.epoch
         if state.stopped:
-            self._log(TRAINED_ON)
+            self._log(Event.TRAINED_ON)
             if self._rehearsal and not self._settings.full_batch_method:
                 self._rehearsal.resume()
             else:
@@ -226,32 +242,39 @@ class Trainer:
         """Take on what may change in mid-run: some settings, and rows painted in or erased."""
         state, old, before = self.state, self.experiment, self.dataset
         changed = {
-            n: v for n, v in experiment.differences(old).items() if GROUP_OF[n] == "training"
+            name: value
+            for name, value in experiment.differences(old).items()
+            if SPECS[name].invalidates & Invalidates.COURSE
         }
+        invalid = invalidated_by(changed)
         self._executor.rest()
         self._adopt(experiment, dataset or before)
         repainted = self.dataset.training is not before.training and not self.dataset.same_numbers(
             before
         )
+        if changed or repainted:
+            self._stop_if_overflowed()
         if repainted:
             state.position, state.outputs = 0, np.zeros(self._y.shape[::-1], self.plan.dtype)
             state.start_cost = float(np.nan_to_num(state.start_cost))
-            self._log(NEW_ROWS)
+            self._log(Event.NEW_ROWS)
         for name, value in changed.items():
             self._log(name, old[name], value)
             state.best.progress_epoch = state.epoch
-        if "epochs" in changed:
+        if Invalidates.EPOCH_COUNT in invalid:
             state.counted_from = state.averaged = 0
-        if repainted or "epochs" in changed or (changed and not state.steps):
+        if repainted or Invalidates.EPOCH_COUNT in invalid or (changed and not state.steps):
             self._end_rehearsal()
         elif self._rehearsal:
             self._rehearsal.change(experiment)
-        penalty = changed.keys() & {"l1", "l2"}
-        if repainted or penalty or "bug" in changed or not state.steps:
+        objective = Invalidates.OBJECTIVE in invalid
+        if repainted or objective or Invalidates.GRADIENT in invalid or not state.steps:
             self._descent = None
         if not state.steps:
-            self._epoch_end.record_start()
-        elif repainted or (penalty and not (self._epoch_end.has_judges or self._rehearsal)):
+            self._record_start()
+        elif repainted or (
+            objective and not (self._epoch_end.stops_by_validation or self._rehearsal)
+        ):
             self._epoch_end.forget_best()
 
     def overwrite(
@@ -259,6 +282,7 @@ class Trainer:
     ) -> None:
         """Set weights by hand. With the optimiser's new `memory`, it counts as one of its steps."""
         state = self.state
+        self._stop_if_overflowed()
         self.resume()
         state.weights[places] = values
         self._end_rehearsal()
@@ -267,23 +291,28 @@ class Trainer:
         self._descent = None
         if memory is not None:
             state.memory, state.updates, state.steps = memory, state.updates + 1, state.steps + 1
-        self._log(BY_HAND)
+        self._log(Event.BY_HAND)
         if not state.steps:
             state.initial, state.finite[:] = state.weights.copy(), state.weights
-            self._epoch_end.record_start()
+            state.pretrained = False
+            self._record_start()
 
-    def _log(self, name: str, old: object = None, new: object = None) -> None:
+    def _stop_if_overflowed(self) -> None:
+        """An edit is meant for the weights that snapshots show, which are the last finite ones."""
+        if self.state.overflowed():
+            self._epoch_end.stop(Stop.DIVERGED)
+
+    def _log(self, name: str | Event, old: object = None, new: object = None) -> None:
+        """Record a change in mid-run. A burst of edits by hand is recorded once."""
         state = self.state
-        repeat = name in (BY_HAND, NEW_ROWS) and state.changes and state.changes[-1].name == name
+        comes_in_bursts = name in (Event.BY_HAND, Event.NEW_ROWS)
+        repeat = comes_in_bursts and state.changes and state.changes[-1].name == name
         if state.steps and not (repeat and state.epoch - state.changes[-1].epoch < 20):
             state.changes += (Change(state.steps, state.epochs_done, name, old, new),)
 
     def snapshot(self, at_rest: bool = True) -> Snapshot:
-        """`at_rest`, it also has what is too costly to copy for every frame of a run."""
-        # Weights that have overflowed are never shown. The run goes on to where it would have
-        # stopped unwatched, a few steps at most.
-        while self.state.position and not self._epoch_end.sound():
-            with self._at_work():
-                self._step()
-        at_rest = at_rest or self.state.stopped is not None
+        """A copy of the run as it stands. Taking one changes nothing.
+
+        `at_rest`, it also has what is too costly to copy for every frame of a run.
+        """
         return Snapshot.of(self.experiment, self.dataset, self.plan, self.state, at_rest)

@@ -28,6 +28,7 @@ from nngui.files.packing import (
     unpack_table,
     unpack_test_rows,
 )
+from nngui.files.settings_format import pack_settings, unpack_settings
 from nngui.files.upgrading import upgrade_from_1
 from nngui.files.weights import check_version, write_arrays
 from nngui.machine import physical_memory
@@ -71,7 +72,7 @@ def save_experiment(path: Path, runs: Sequence[Run]) -> None:
         return {
             "name": run.name,
             "pinned": run.pinned,
-            "settings": setup.experiment.values(),
+            "settings": pack_settings(setup.experiment),
             "sample": setup.origin if isinstance(setup.origin, str) else None,
             "dataset": [each.prepared for each in datasets].index(setup.prepared),
             "painted": setup.drawing.points,
@@ -123,7 +124,7 @@ def load_experiment(path: Path) -> list[Run]:
         datasets: dict[int, tuple[Dataset, Table | None]] = {}
         runs = []
         for packed in manifest["runs"]:
-            experiment, index = Experiment().changed(packed["settings"]), packed["dataset"]
+            experiment, index = unpack_settings(packed["settings"]), packed["dataset"]
             if index not in datasets:
                 datasets[index] = _dataset(
                     manifest["datasets"][index], arrays, tables, experiment, bool(packed["opened"])

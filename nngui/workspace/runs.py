@@ -1,13 +1,12 @@
 """Runs that have been trained, kept so that no click destroys a network."""
 
 import zlib
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from nngui.training.experiment import GROUP_OF
 from nngui.training.records.snapshot import Snapshot
 from nngui.training.records.state import State
 from nngui.training.trainer import Trainer
@@ -17,7 +16,6 @@ MEMORY_BUDGET = 1024**3
 MOST_RUNS = 200
 UNNUMBERED = 0
 """The number of a run that has no place in a workspace."""
-_UNTELLING = ("separator", "header", "decimal", "dates")
 
 
 class Version(NamedTuple):
@@ -131,21 +129,3 @@ class Runs:
         """What the runs hold on to, other than the data that is in use anyway."""
         datasets = {each.setup.dataset for each in self} - {newest.setup.dataset}
         return sum(each.nbytes for each in datasets) + sum(each.state.nbytes for each in self)
-
-
-def differing_settings(runs: Sequence[Snapshot]) -> list[str]:
-    """The settings in which some runs were trained differently.
-
-    Those of the data count only between runs on the same table.
-    """
-
-    def differs(name: str) -> bool:
-        of_data = GROUP_OF[name] in ("reading", "data")
-        seen: dict[str, set[tuple[Any, ...]]] = {}
-        for run in runs:
-            table = run.dataset.table.name if of_data else ""
-            seen.setdefault(table, set()).add(tuple(run.values_used(name)))
-        return any(len(values) > 1 for values in seen.values())
-
-    names = (name for name, group in GROUP_OF.items() if group != "check")
-    return [name for name in names if name not in _UNTELLING and differs(name)]

@@ -1,10 +1,11 @@
-"""The walkthrough, the timeline, hints, planes and handwriting."""
+"""The walkthrough, the timeline, hints, slices and handwriting."""
 
 import numpy as np
 import pytest
 
 from nngui.analysis.health import Probe, hint
 from nngui.analysis.input_slice import InputSlice, usual_axes
+from nngui.analysis.steps import StepKind
 from nngui.analysis.walkthrough import Walkthrough
 from nngui.checking.case import Case
 from nngui.core.network import output_z
@@ -33,13 +34,13 @@ def test_the_walkthrough_matches_a_plain_loop_and_its_arithmetic_adds_up(sample,
     case = Case(snapshot.network, plan.cost, plan.penalty, part.x[walk.rows].T, part.y[walk.rows].T)
     expected = Parameters(plan.sizes, plain_cost_and_gradient(case)[1])
     for step in walk.steps:
-        if step.kind == "mean":
+        if step.kind is StepKind.MEAN:
             assert step.result.values == pytest.approx(
                 np.c_[expected.W[step.layer], expected.b[step.layer]]
             )
-        if step.kind in ("z", "a"):
+        if step.kind in (StepKind.Z, StepKind.A):
             assert step.result.values[:, 0] == pytest.approx(
-                getattr(case.seen, step.kind)[step.layer][:, 0]
+                getattr(case.seen, step.kind.name.lower())[step.layer][:, 0]
             )
         for i, j in np.ndindex(step.result.values.shape) if step.working else ():
             assert step.working(i, j)[1] == pytest.approx(step.result.values[i, j], abs=1e-12)
@@ -56,7 +57,7 @@ def test_the_previewed_update_is_the_step_that_training_takes():
 def test_the_walkthrough_exposes_a_planted_bug():
     walk = Walkthrough(trained(bug="factor-2").snapshot(), 0)
     assert "but the backward pass gave" in next(
-        each for each in walk.steps if each.kind == "plain delta"
+        each for each in walk.steps if each.kind is StepKind.CANCELLED_DELTA
     ).explain(0, 0)
 
 
@@ -102,9 +103,9 @@ def test_dead_relus_are_counted_and_hinted_at():
 
 def test_a_slice_varies_two_inputs_and_holds_the_rest_at_their_medians():
     dataset = Setup.open("iris").dataset
-    plane, encoding = InputSlice(dataset, usual_axes(dataset)), dataset.encoding
-    raw = plane.grid(4).T * encoding.input_scale + encoding.input_offset
-    assert plane.axes == (2, 3)
+    input_slice, encoding = InputSlice(dataset, usual_axes(dataset)), dataset.encoding
+    raw = input_slice.grid(4).T * encoding.input_scale + encoding.input_offset
+    assert input_slice.axes == (2, 3)
     assert raw[:, 0] == pytest.approx(
         np.median(dataset.table["sepal length"].numbers[dataset.training.rows])
     )

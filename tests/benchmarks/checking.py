@@ -4,10 +4,10 @@ from statistics import mean
 from timeit import repeat
 
 import torch
+from threadpoolctl import threadpool_limits
 
 from nngui.checking.bugs import BUGS
 from nngui.checking.check import check_gradient
-from nngui.training.threads import use_threads
 from tests.benchmarks.common import print_table
 from tests.checking import trials
 from tests.checking.test_check import large_case
@@ -31,7 +31,7 @@ def gradcheck(case):
 
 
 def main():
-    use_threads(1)
+    threadpool_limits(1)
     torch.set_num_threads(1)
     case, million = large_case((400, 25, 10), "sigmoid"), large_case((784, 800, 500, 10), "relu")
     assert check_gradient(case).checked == 10_285

@@ -191,3 +191,12 @@ def test_a_deleted_run_can_be_brought_back(driver):
     assert [run.number for run in driver.workspace.runs] == [2]
     driver.accept("Bring back")
     assert driver.workspace.runs.get(1).version == first.version
+
+
+def test_a_pause_between_two_steps_shows_the_optimisers_memory(driver):
+    driver.session.set_speed(1)
+    driver.run_on(steps=1)
+    assert driver.snapshot.memory == ()
+    driver.session.pause()
+    driver.settle()
+    assert len(driver.snapshot.memory) == 2

@@ -76,7 +76,7 @@ def _no_form(path: Path, loader: Loader) -> Exception:
             (each for each in loader.faults if isinstance(each, InputError)), loader.faults[-1]
         )
     return InputError(
-        f"{path.name} defines none of {listed(names).replace(' and ', ' or ')}.",
+        f"{path.name} defines none of {listed(names, conjunction='or')}.",
         "Write one of them, or start with New from template.",
     )
 

@@ -86,8 +86,8 @@ def _judge(trial: Trial, settings: CheckSettings, progress: Progress) -> Report:
     if trial.diagnosis and report.diagnosis and not report.diagnosis.names:
         return replace(report, diagnosis=trial.diagnosis)
     if trial.part and report.diagnosis:
-        place = f"This shows with {trial.label}. {report.diagnosis.place}"
-        return replace(report, diagnosis=replace(report.diagnosis, place=place))
+        diagnosis = report.diagnosis.led_by(f"This shows with {trial.label}.")
+        return replace(report, diagnosis=diagnosis)
     return report
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from nngui.data.cells import decimal_shown, readings, split_unit
 from nngui.data.column import Column
-from nngui.data.dates import DATE_ORDERS, date_orders, in_iso, reads_two_ways
+from nngui.data.dates import date_orders, in_iso, reads_two_ways
 from nngui.data.encoding.fields import Field
 from nngui.data.parsing.decimals import reads_both_ways, which_mark
 from nngui.data.table import Table
@@ -93,5 +93,5 @@ def _which_order(column: Column) -> InputError:
     return InputError(
         f"Dates such as {example} in “{column.name}” could start with the day or with the month.",
         "Say which (--dates day-first or --dates month-first).",
-        {order.replace("-", " ").capitalize(): {"dates": order} for order in DATE_ORDERS},
+        {"Day first": {"dates": "day-first"}, "Month first": {"dates": "month-first"}},
     )

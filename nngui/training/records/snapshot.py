@@ -8,7 +8,7 @@ import numpy as np
 from nngui.core.arrays import Array
 from nngui.core.network import Network
 from nngui.core.parameters import Parameters
-from nngui.data.datasets.dataset import Dataset
+from nngui.data.datasets.dataset import Dataset, PartName
 from nngui.training.experiment import SPECS, Experiment
 from nngui.training.metrics import Score, evaluate, final_scores, scores_by_target
 from nngui.training.model import Model
@@ -16,6 +16,7 @@ from nngui.training.plan import Plan
 from nngui.training.records.history import COLUMNS
 from nngui.training.records.state import Change, State, Stop
 from nngui.training.records.timeline import Moment
+from nngui.training.threads import BlasThreads
 
 
 def _scores_in(row: Array) -> tuple[Score, Score]:
@@ -23,30 +24,47 @@ def _scores_in(row: Array) -> tuple[Score, Score]:
     return Score(train_cost, train_score), Score(validation_cost, validation_score)
 
 
+def _as_diverged(state: State) -> State:
+    """Overflowed weights are never shown. This is where the trainer will be once it notices."""
+    memory = [np.zeros_like(each) for each in state.memory]
+    return replace(
+        state, weights=state.finite, memory=memory, position=0, updates=0, stopped=Stop.DIVERGED
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Snapshot:
+    """All that can be seen of a run at one moment: its weights, scores and history.
+
+    The trainer makes it on its own thread, and then it belongs to whoever receives it. Nothing in
+    it changes afterwards, so any thread may read it while training goes on.
+    """
+
     experiment: Experiment
     dataset: Dataset
     plan: Plan
     network: Network
     initial: Array
+    """The weights that the run started from."""
     epoch: int
     position: float
-    """In epochs, with the part of the present one that is done."""
+    """How far the run has come, in epochs: 2.5 is half way through the third."""
     steps: int
     examples: int
     seconds: float
     history: Array
+    """A row for each recorded epoch, with the `COLUMNS` of history.py."""
     changes: tuple[Change, ...]
     inherited_bugs: tuple[str, ...]
     stopped: Stop | None
     kept: tuple[int, bool] | None
     """After an automatic stop: the epoch of the weights kept, and whether they are averaged."""
     latest: tuple[Score, Score]
-    """On training and validation rows, as of the last epoch or for the weights kept."""
+    """The training and validation scores, as of the last epoch or for the weights kept."""
     moments: tuple[Moment, ...]
+    """Earlier weights, to rewind to."""
     memory: tuple[Array, ...]
-    """The optimiser's, after `updates` steps. It is left out in mid-run."""
+    """The optimiser's memory after `updates` steps, such as Adam's two moments. Empty mid-run."""
     updates: int
     rewound: bool = False
 
@@ -54,6 +72,10 @@ class Snapshot:
     def of(
         cls, experiment: Experiment, dataset: Dataset, plan: Plan, state: State, at_rest: bool
     ) -> "Snapshot":
+        """Copy what there is to see of a state, which is left exactly as it is."""
+        if state.overflowed():
+            state = _as_diverged(state)
+        at_rest = at_rest or state.stopped is not None
         history, best = state.history.table(), state.best
         network = Network(Parameters(plan.sizes, state.weights.copy()), plan.activations)
         snapshot = cls(
@@ -82,11 +104,11 @@ class Snapshot:
 
     @property
     def _quick_to_score(self) -> bool:
-        """Exact figures would not keep a pause or a rewind waiting."""
+        """Whether exact figures would not keep a pause or a rewind waiting."""
         return len(self.dataset.table) * self.plan.parameters < 2e8
 
     def _scored(self) -> "Snapshot":
-        with np.errstate(all="ignore"):
+        with BlasThreads(self.plan.threads), np.errstate(all="ignore"):
             training, validation = (
                 evaluate(self.network, part, self.plan)
                 for part in (self.dataset.training, self.dataset.validation)
@@ -111,16 +133,20 @@ class Snapshot:
         return rewound._scored() if self._quick_to_score else rewound
 
     @property
-    def headline(self) -> tuple[str, float]:
-        """The score to quote, and the rows that it is from."""
-        held_out = len(self.dataset.validation) > 0
-        return "validation" if held_out else "training", self.latest[held_out].score
+    def headline(self) -> tuple[PartName, float]:
+        """The rows to quote a score from, and that score."""
+        training, validation = self.latest
+        if len(self.dataset.validation):
+            return PartName.VALIDATION, validation.score
+        return PartName.TRAINING, training.score
 
     def curve(self, name: str) -> Array:
+        """One column of the history, such as `train_cost`."""
         return self.history[:, COLUMNS.index(name)]
 
     def scores(self) -> dict[str, float | None]:
-        return final_scores(self.network, self.dataset, self.plan)
+        with BlasThreads(self.plan.threads):
+            return final_scores(self.network, self.dataset, self.plan)
 
     def summary(self) -> dict[str, Any]:
         """What `--json` says of a run."""
@@ -129,12 +155,10 @@ class Snapshot:
             "layers": self.plan.sizes,
             "doubts": self.dataset.doubts,
         }
-        dataset = self.dataset
-        parts = {"train": dataset.training, "validation": dataset.validation, "test": dataset.test}
         about |= {
-            f"{name}_score_by_target": scores
-            for name, part in parts.items()
-            if (scores := scores_by_target(self.network, dataset, part))
+            f"{name.key}_score_by_target": scores
+            for name in PartName
+            if (scores := scores_by_target(self.network, self.dataset, self.dataset.part(name)))
         }
         return {"epochs": self.epoch, "seconds": self.seconds, **self.scores(), **about}
 
@@ -159,8 +183,8 @@ class Snapshot:
     @property
     def untried(self) -> dict[str, Any]:
         """The settings changed since the last step, each with the value that the run had."""
-        names = {each.name for each in self.changes if each.step == self.steps} & SPECS.keys()
-        return {name: self.values_used(name)[-1] for name in names}
+        latest = {each.name for each in self.changes if each.step == self.steps}
+        return {name: self.values_used(name)[-1] for name in SPECS if name in latest}
 
     def model(self) -> Model:
         return Model(self.network, self.dataset.encoding, self.plan.threshold)

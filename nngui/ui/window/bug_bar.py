@@ -43,8 +43,9 @@ class BugBar(Banner):
             text = (
                 f"{lead}Planted bug: {bug.title}. {bug.story} {harmless_because(setup.plan, name)}"
             )
-            equations = f"\nRight:  {bug.right}        Planted:  {bug.wrong}"
-            self.present(Problem(text + notation.text(equations), offers=remove, look="bug"))
+            right, wrong = notation.text(bug.right), notation.text(bug.wrong)
+            equations = f"\nRight:  {right}        Planted:  {wrong}"
+            self.present(Problem(text + equations, offers=remove, look="bug"))
 
     def _pop_up(self) -> None:
         self.guesses.popup(

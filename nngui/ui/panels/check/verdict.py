@@ -125,7 +125,7 @@ class VerdictPanel(Panel):
         for pill, each in zip(self.blocks, blocks, strict=False):
             assert report is not None
             mark = {"pass": "✓", "fail": "✗"}.get(each.verdict, "?")
-            pill.setText(f"{notation.text(each.block.name)} {mark}")
+            pill.setText(f"{notation.block(each.block)} {mark}")
             difference = report.relative_difference(each.block.name)
             pill.setToolTip(tip(f"{each.verdict}: relative difference {difference:.1e}"))
             set_look(pill, each.verdict)

@@ -5,6 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtWidgets import QHeaderView, QLineEdit
 
+from nngui.analysis.comparing import differing_settings
+from nngui.data.datasets.dataset import PartName
 from nngui.session.frame import Frame
 from nngui.training.experiment import SPECS
 from nngui.training.metrics import score_text
@@ -18,7 +20,7 @@ from nngui.ui.widgets.basics import Choice, button, column, duration, row, tip
 from nngui.ui.widgets.keys import share_shortcuts
 from nngui.ui.widgets.plot import Plot
 from nngui.ui.widgets.tables import Grid, Heading
-from nngui.workspace.runs import Run, differing_settings
+from nngui.workspace.runs import Run
 
 _MOST_CURVES = 8
 
@@ -114,7 +116,7 @@ class RunsPanel(Panel):
                 return "diverged"
             text = score_text(value, snapshot.dataset)
             text = text if snapshot.dataset.classes else f"R² {text}"
-            return f"{text} (training)" if rows == "training" else text
+            return f"{text} (training)" if rows is PartName.TRAINING else text
 
         def setting(key: str) -> Heading:
             def text(snapshot: Snapshot) -> str:
