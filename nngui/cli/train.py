@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nngui.cli.arguments import changes
 from nngui.cli.opening import open_setup, saved_run
-from nngui.cli.outputs.clashes import check_outputs, is_same_kind_of_model
+from nngui.cli.outputs.clashes import check_no_cherished_runs, check_outputs, is_same_kind_of_model
 from nngui.cli.outputs.rescue import rescue
 from nngui.cli.outputs.saving import Saving, experiment_output, export_output, save_outputs
 from nngui.cli.scores import print_scores
@@ -57,6 +57,7 @@ def _check_outputs(arguments: Namespace) -> None:
     out, save, weights = arguments.out, arguments.save, arguments.weights
     check_outputs([out, save], [Path(arguments.data), arguments.test])
     check_outputs([save], [weights])
+    check_no_cherished_runs(save)
     if out and weights and not is_same_kind_of_model(weights, out):
         check_outputs([out], [weights])
 

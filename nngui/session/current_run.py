@@ -173,6 +173,12 @@ class CurrentRun:
         self._workspace.note_work()
         self._has_work = True
 
+    def run_on_from_pinned(self) -> None:
+        """A run that is pinned while it trains stays at that step, and a new one takes over."""
+        if self.running:
+            self._spare_pinned()
+            self._tell()
+
     def _spare_pinned(self) -> None:
         """A pinned run stays as it is. What follows from it goes on under a new number."""
         workspace = self._workspace

@@ -4,6 +4,7 @@ Each session writes a file of its own and holds a lock on it. A file whose lock 
 therefore belongs to a session that is gone.
 """
 
+import shutil
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
@@ -14,12 +15,13 @@ from uuid import uuid4
 from filelock import BaseFileLock, FileLock
 
 from nngui.errors import InputError, Progress, counted
+from nngui.files.atomic import replacing
 from nngui.session.current_run import CurrentRun
 from nngui.session.events import Listener, ProblemChanged
 from nngui.session.jobs import Jobs
 from nngui.session.loading import Loading
 from nngui.session.problems import Problem
-from nngui.workspace.archive import glance_at, load_experiment, save_experiment
+from nngui.workspace.archive import cherished_runs_in, glance_at, load_experiment, save_experiment
 from nngui.workspace.opening import OpenedRuns
 from nngui.workspace.runs import Run
 from nngui.workspace.workspace import Workspace
@@ -173,6 +175,15 @@ class Recovery:
             lambda changes, progress: OpenedRuns(load_experiment(path)),
             then=lambda: self._restored.append(path),
         )
+
+    def keep_if_cherished(self, path: Path) -> bool:
+        """Keep a copy of an experiment that is about to be replaced, on any thread."""
+        if cherished := cherished_runs_in(path):
+            self.folder.mkdir(0o700, parents=True, exist_ok=True)
+            copy = self.folder / f"{uuid4().hex}{_ASIDE}.nngui"
+            with path.open("rb") as old, replacing(copy) as stream:
+                shutil.copyfileobj(old, stream)
+        return bool(cherished)
 
     def _set_aside(self, path: Path) -> None:
         """It is not offered again, but one stray click must not destroy it."""

@@ -15,6 +15,7 @@ from nngui.session.events import FileUsed, Listener, ProblemChanged, RunsChanged
 from nngui.session.frame import Frame
 from nngui.session.jobs import Jobs
 from nngui.session.problems import Problem
+from nngui.session.recovery import Recovery
 from nngui.workspace.document import Document, Save, Stamp
 from nngui.workspace.runs import Run
 from nngui.workspace.workspace import Workspace
@@ -24,10 +25,10 @@ class Saving:
     """Every file that a session writes for the user goes through here, and spares the inputs."""
 
     def __init__(
-        self, workspace: Workspace, run: CurrentRun, jobs: Jobs, folder: Path, emit: Listener
+        self, workspace: Workspace, run: CurrentRun, jobs: Jobs, recovery: Recovery, emit: Listener
     ) -> None:
         self._workspace, self._run, self._jobs = workspace, run, jobs
-        self._folder, self._emit = folder, emit
+        self._recovery, self._emit = recovery, emit
         self.failures: list[Problem] = []
         self._in_flight = 0
 
@@ -41,13 +42,11 @@ class Saving:
         """Save the document as it is now, whatever is done before the file is finished."""
         if self._spares(path, self._data_files() + self._model_files()):
             document = self._workspace.document
-            self._run.capture(partial(self._captured, document, self._begin(document, path)))
+            save = self._workspace.begin_save(path.absolute())
+            self._in_flight += 1
+            self._run.capture(partial(self._captured, document, save))
             if self._run.running:
                 document.note_change()  # It trains on from what is being saved.
-
-    def _begin(self, document: Document, path: Path, invited: Iterable[Run] = ()) -> Save:
-        self._in_flight += 1
-        return document.begin_save(path.absolute(), frozenset(run.number for run in invited))
 
     def _captured(self, document: Document, save: Save, current: Run | Exception) -> None:
         if isinstance(current, Exception):
@@ -63,16 +62,18 @@ class Saving:
             return
         document.choose_runs(save, self._workspace.runs)
 
-        def write(progress: Progress) -> tuple[Stamp | None, list[Run]]:
+        def write(progress: Progress) -> tuple[bool, Stamp | None, list[Run]]:
             with ExitStack() as turn:  # Two windows must not read and write one file at once.
                 with suppress(OSError):  # Trouble with nngui's own folder must not stop a save.
-                    turn.enter_context(FileLock(self._folder / "saving.lock"))
-                return save.write()
+                    turn.enter_context(FileLock(self._recovery.folder.parent / "saving.lock"))
+                replaces = save.superseded is None
+                return replaces and self._recovery.keep_if_cherished(save.path), *save.write()
 
-        def done(result: tuple[Stamp | None, list[Run]]) -> None:
+        def done(result: tuple[bool, Stamp | None, list[Run]]) -> None:
+            kept_old, stamp, carried = result
             self._in_flight -= 1
-            self._workspace.end_save(document, *result)
-            self._announce(document, save, carried=len(result[1]))
+            self._workspace.end_save(document, stamp, carried)
+            self._announce(document, save, len(carried), kept_old)
             self._write_next(document)
 
         def failed(error: Exception) -> None:
@@ -82,12 +83,14 @@ class Saving:
 
         self._jobs.start(f"Saving {save.path.name}", write, done, failed, writes=save.path)
 
-    def _announce(self, document: Document, save: Save, carried: int) -> None:
+    def _announce(self, document: Document, save: Save, carried: int, kept_old: bool) -> None:
         """Say what the file has gained and what it lacks. Other data is the user's to add."""
         left_out = [run for run in self._workspace.runs if run.number not in document.run_numbers]
         unsaved = [run for run in self._workspace.unsaved_runs if run in left_out]
         elsewhere = [run for run in unsaved if run.cherished]
         remarks = [f"Saved {save.path.name}."]
+        if kept_old:
+            remarks.append("The file that it replaced is under File ▸ Recover.")
         if carried:
             remarks.append(f"It also keeps {counted(carried, 'run')} that the file held.")
         if plain := len(unsaved) - len(elsewhere):
@@ -104,7 +107,8 @@ class Saving:
     def _offer_other_data(self, document: Document, save: Save, runs: list[Run]) -> None:
         def include() -> None:
             self._emit(ProblemChanged(None))
-            again = self._begin(document, save.path, runs)
+            self._in_flight += 1
+            again = document.begin_save(save.path, frozenset(run.number for run in runs))
             again.changes = save.changes
             latest = self._workspace.runs.get(save.runs[0].number)
             self._captured(document, again, latest or save.runs[0])

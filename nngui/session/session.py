@@ -26,7 +26,7 @@ from nngui.training.records.state import Stop
 from nngui.training.records.timeline import Moment
 from nngui.workspace.runs import Run
 from nngui.workspace.setup import Setup
-from nngui.workspace.undo import Place
+from nngui.workspace.undo import Deletion, Place
 from nngui.workspace.workspace import Workspace
 
 _GESTURE_SECONDS = 0.4
@@ -47,10 +47,10 @@ class Session:
         self._agenda = Agenda()
         self._run = CurrentRun(self.workspace, listener)
         self.loading = Loading(self.workspace, self._run, self.jobs, self._agenda, listener)
-        self.saving = Saving(self.workspace, self._run, self.jobs, folder, listener)
         self.recovery = Recovery(
             self.workspace, self._run, self.jobs, self.loading, folder / "recovery", listener
         )
+        self.saving = Saving(self.workspace, self._run, self.jobs, self.recovery, listener)
         self.quiz = False
         """Which bug is planted must not be given away."""
         self.closed = False
@@ -182,8 +182,10 @@ class Session:
         self._gesture = ("", 0)
         self._agenda.add(command, lambda: self._run.earlier_runs_arrived)
 
-    def _move_to(self, place: Place | None) -> None:
-        if place:
+    def _move_to(self, place: Place | Deletion | None) -> None:
+        if isinstance(place, Deletion):
+            self._bring_back(place)
+        elif place:
             run = self.workspace.runs.get(place.run_number)
             if run and run.number != self.workspace.run_number and place.setup.continues(run.setup):
                 self._run.resume(run)
@@ -238,24 +240,21 @@ class Session:
         """Set the `name` of some runs, or whether they are `pinned`."""
         for run in runs:
             self.workspace.relabel(run.number, **labels)
+        self._run.run_on_from_pinned()
         self._emit(RunsChanged())
 
     def delete(self, runs: Iterable[Run]) -> None:
         """Remove runs, except pinned ones and the current one, and offer them back."""
-        gone = [run for run in runs if self.workspace.can_delete(run)]
-
-        def bring_back() -> None:
-            for run in gone:
-                self.workspace.bring_back(run)
-            self._emit(RunsChanged())
-            self.show_problem(None)
-
-        for run in gone:
-            self.workspace.delete(run.number)
-        if gone:
+        if gone := [run for run in runs if self.workspace.can_delete(run)]:
+            offers = {"Bring back": partial(self._bring_back, self.workspace.delete(gone))}
             self._emit(RunsChanged())
             text = f"Deleted {listed([run.title for run in gone])}."
-            self.show_problem(Problem(text, "", {"Bring back": bring_back}, "notice"))
+            self.show_problem(Problem(text, "", offers, "notice"))
+
+    def _bring_back(self, deletion: Deletion) -> None:
+        self.workspace.bring_back(deletion)
+        self._emit(RunsChanged())
+        self.show_problem(None)
 
     # For those who build on the session
 
@@ -299,6 +298,7 @@ class Session:
         failures = len(self.saving.failures)
         self._poll_until(lambda: self._run.all_arrived and not self.saving.busy)
         self._poll_until(lambda: not self.recovery.busy)
+        self.workspace.look_at_files()
         self.recovery.write_now()
         self._poll_until(lambda: not self.recovery.busy)
         return next(iter(self.saving.failures[failures:]), self.recovery.failure)

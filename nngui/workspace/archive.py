@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -149,6 +150,13 @@ def glance_at(path: Path) -> Glance:
             str(manifest["tables"][dataset["table"]]["name"]),
             sum(bool(run["name"] or run["pinned"]) for run in manifest["runs"]),
         )
+
+
+def cherished_runs_in(path: Path) -> int:
+    """How many named or pinned runs would go with this file, whatever it is, if it exists."""
+    with suppress(InputError):
+        return glance_at(path).cherished
+    return 0
 
 
 def _dataset(

@@ -86,6 +86,8 @@ class Document:
 
     def __init__(self, contents: Contents | None = None) -> None:
         self.contents = contents
+        self.file_changed = False
+        """The file is known to hold something other than `contents` by now."""
         self.saves: deque[Save] = deque()
         """In flight, oldest first. They are written one at a time."""
         self._changes = self._saved_changes = 0
@@ -113,6 +115,12 @@ class Document:
 
     def is_file(self, path: Path) -> bool:
         return self.contents is not None and self.contents.path.resolve() == path.resolve()
+
+    def notice_file_change(self) -> bool:
+        """Look whether the file is as it was left, and say if it is news that it is not."""
+        contents, known = self.contents, self.file_changed
+        self.file_changed = contents is not None and Stamp.of(contents.path) != contents.stamp
+        return self.file_changed and not known
 
     def note_change(self) -> None:
         self._changes += 1
@@ -142,3 +150,4 @@ class Document:
         save = self.saves.popleft()
         if written:
             self.contents, self._saved_changes = written, save.changes
+            self.file_changed = False

@@ -110,6 +110,10 @@ class Runs:
         del self._runs[number]
         self.deleted.add(number)
 
+    def drop(self, versions: Container[Version]) -> None:
+        """Let go of the runs that are about to come in again under other numbers."""
+        self._runs = {run.number: run for run in self if run.version not in versions}
+
     def labelled(self, run: Run) -> Run:
         """A newer copy of a run, with the name and the pin that the one here has."""
         earlier = self._runs.get(run.number)

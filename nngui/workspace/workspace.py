@@ -7,10 +7,10 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from nngui.data.table import Table
-from nngui.workspace.document import Contents, Document, Stamp
+from nngui.workspace.document import Contents, Document, Save, Stamp
 from nngui.workspace.runs import UNNUMBERED, Run, Runs
 from nngui.workspace.setup import Setup
-from nngui.workspace.undo import Place, UndoHistory
+from nngui.workspace.undo import Deletion, Place, UndoHistory
 
 
 class Workspace:
@@ -55,7 +55,8 @@ class Workspace:
     @property
     def unsaved_runs(self) -> list[Run]:
         """Those that no experiment file holds as they are now."""
-        saved = {version for each in self._all_documents() for version in each.versions}
+        sound = (each for each in self._all_documents() if not each.file_changed)
+        saved = {version for each in sound for version in each.versions}
         return [run for run in self.runs if run.version not in saved]
 
     @property
@@ -129,13 +130,18 @@ class Workspace:
     def can_delete(self, run: Run) -> bool:
         return not run.pinned and run.number != self.run_number
 
-    def delete(self, number: int) -> None:
-        self.runs.delete(number)
-        self._note_change(number)
+    def delete(self, runs: Sequence[Run]) -> Deletion:
+        for run in runs:
+            self.runs.delete(run.number)
+            self._note_change(run.number)
+        self.history.remember(deletion := Deletion(tuple(runs)))
+        return deletion
 
-    def bring_back(self, run: Run) -> None:
-        self.keep(run)
-        self._note_change(run.number)
+    def bring_back(self, deletion: Deletion) -> None:
+        self.history.forget(deletion)
+        for run in deletion.runs:
+            self.keep(run)
+            self._note_change(run.number)
 
     # Files
 
@@ -145,6 +151,7 @@ class Workspace:
         Recovered runs have no `path`, and so count as unsaved.
         """
         numbered = self._numbered(runs)
+        self.runs.drop({run.version for run in runs})  # The file was open already.
         self.resume(numbered[0])
         if path:
             document = Document(_contents(path, stamp, numbered))
@@ -152,6 +159,22 @@ class Workspace:
         for run in reversed(numbered):
             self.keep(run)
         return numbered[0]
+
+    def begin_save(self, path: Path) -> Save:
+        """Under a new name, the document is about this data alone. The rest keeps the old file."""
+        document, table = self.document, self.setup.prepared.table
+        if not document.is_file(path):
+            rest = Document(document.contents)
+            for other, its_document in list(self._documents.items()):
+                same_sample = other.name == table.name == self.setup.origin
+                if its_document is document and not (same_sample or other.same_cells(table)):
+                    self._documents[other] = rest if rest.contents else Document()
+        return document.begin_save(path)
+
+    def look_at_files(self) -> None:
+        """A file that has been deleted or rewritten elsewhere is not counted on any longer."""
+        for document in self._all_documents():
+            self.revision += document.notice_file_change()
 
     def end_save(self, document: Document, stamp: Stamp | None, carried: Sequence[Run]) -> None:
         """The document's oldest save is on the disk, with the runs that it `carried` over."""

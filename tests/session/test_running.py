@@ -185,12 +185,25 @@ def test_typed_weights_that_cannot_stay_are_kept_as_a_run_and_undo_returns_them(
     assert np.array_equal(driver.weights, Setup.open("iris").trainer().state.weights)
 
 
-def test_a_deleted_run_can_be_brought_back(driver):
+def test_a_run_that_is_pinned_while_it_trains_stays_and_training_goes_on(driver):
+    driver.train()
+    driver.run_on()
+    driver.session.relabel([driver.run], pinned=True)
+    driver.until(lambda: driver.workspace.runs.get(1).state.steps > 50)
+    pinned = driver.workspace.runs.get(1)
+    driver.until(lambda: driver.snapshot.steps > pinned.state.steps + 50)
+    driver.session.pause()
+    driver.settle()
+    assert (driver.workspace.runs.get(1), driver.run.number) == (pinned, 2)
+
+
+@pytest.mark.parametrize("way", ["undo", "offer"])
+def test_a_deleted_run_can_be_brought_back(driver, way):
     first, _ = driver.train("first"), driver.train(hidden=[2])
     driver.session.delete([*driver.workspace.runs])
     assert [run.number for run in driver.workspace.runs] == [2]
-    driver.accept("Bring back")
-    assert driver.workspace.runs.get(1).version == first.version
+    driver.session.undo() if way == "undo" else driver.accept("Bring back")
+    assert (driver.workspace.runs.get(1).version, driver.run.number) == (first.version, 2)
 
 
 def test_a_pause_between_two_steps_shows_the_optimisers_memory(driver):

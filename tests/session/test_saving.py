@@ -227,3 +227,55 @@ def test_closing_waits_for_a_save_and_tells_if_it_failed(driver, monkeypatch, tm
         driver.until(arrived.is_set)
     assert "Cannot write" in driver.quit().what
     assert names_in(driver.session.recovery.path) == ["only"]
+
+
+def test_a_copy_saved_without_other_data_does_not_become_that_datas_file(driver, path, patients):
+    driver.open(patients)
+    driver.train("clinic")
+    driver.open("iris")
+    driver.save(path)
+    driver.accept("Include the data")
+    driver.open(path)
+    driver.save(path.with_stem("to share"))
+    driver.session.restore(next(run for run in driver.workspace.runs if run.name))
+    assert driver.workspace.document.path == path
+
+
+def test_an_experiment_that_is_replaced_leaves_its_named_runs_in_recover(launch, path):
+    for name in ("yesterday", "today"):
+        (driver := launch()).train(name)
+        driver.save(path)
+    (old,) = driver.session.recovery.abandoned()
+    assert (names_in(old), names_in(path), "Recover" in driver.said) == (
+        ["yesterday"],
+        ["today"],
+        True,
+    )
+
+
+def test_the_command_line_does_not_replace_named_runs(driver, path, cli):
+    driver.train("only")
+    driver.save(path)
+    result = cli("train", "iris", "--epochs", 1, "--save", path)
+    assert (result.status, "1 pinned or named run" in result.err, names_in(path)) == (
+        2,
+        True,
+        ["only"],
+    )
+
+
+def test_closing_does_not_count_on_a_file_that_has_gone(driver, path):
+    driver.train("only")
+    driver.save(path)
+    path.unlink()
+    driver.quit()
+    assert names_in(driver.session.recovery.path) == ["only"]
+
+
+def test_opening_the_open_experiment_again_does_not_double_its_runs(driver, path):
+    driver.train("first")
+    driver.train("second", hidden=[2])
+    driver.save(path)
+    driver.open(path)
+    driver.save()
+    assert (names_in(path), len(driver.workspace.runs)) == (["first", "second"], 2)

@@ -49,11 +49,16 @@ class Ledger:
         if tables - {run.setup.prepared.table.name for run in before or after[:1]}:
             self.faults.append(f"{path.name} has gained other data: {tables}")
 
+    def forget(self, deleted):
+        self.let_go.add(lineage(deleted))
+        self.cherished = {
+            number: run for number, run in self.cherished.items() if not carries_on(deleted, run)
+        }
+
     def check(self, workspace):
         assert self.faults == []
         for number, run in self.cherished.items():
-            kept = workspace.runs.get(number)
-            assert kept and carries_on(kept, run), (number, run.version)
+            assert any(carries_on(kept, run) for kept in workspace.runs), (number, run.version)
 
     def check_closed(self, workspace, files):
         """Every cherished run is in one of the `files`, as it was at the end."""

@@ -23,7 +23,6 @@ from nngui.workspace.lessons import shipped_lessons
 from tests.checking.test_code import coursework
 from tests.files.test_predictions import FRAME
 from tests.session.driver import Driver
-from tests.ui.ledger import lineage
 
 
 class Monkey:
@@ -182,8 +181,7 @@ class Monkey:
         workspace = self.user.session.workspace
         if runs := [run for run in workspace.runs if workspace.can_delete(run)]:
             self.user.session.delete([run := self.rng.choice(runs)])
-            self.ledger.let_go.add(lineage(run))
-            self.ledger.cherished.pop(run.number, None)
+            self.ledger.forget(run)
 
     def save(self):
         """Whenever a name is asked for, it gives a new one."""

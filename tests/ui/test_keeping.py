@@ -310,7 +310,8 @@ def test_closing_asks_if_the_work_cannot_be_kept(user, tmp_path, answer):
 
 
 SIGNALLED = """
-import sys
+import signal, sys
+signal.signal(signal.Signals[sys.argv[2]], signal.SIG_DFL)  # Even if the tests run under nohup.
 from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 from nngui.cli import main
@@ -330,7 +331,7 @@ sys.exit(main([]))
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without a signal")
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP", "SIGINT"])
 def test_being_told_to_end_keeps_the_work(user, tmp_path, name):
-    command = [sys.executable, "-c", SIGNALLED, tmp_path / "config"]
+    command = [sys.executable, "-c", SIGNALLED, tmp_path / "config", name]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
         assert child.stdout.readline().strip() == b"trained"
         child.send_signal(number := signal.Signals[name])

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from nngui.data.formats.source import Source
 from nngui.data.formats.variables import is_mat, is_npz, variable_names
-from nngui.errors import InputError, reading
+from nngui.errors import InputError, counted, reading
 from nngui.files.atomic import check_not_an_input, check_writable
 from nngui.files.exports import EXPORTS, export_for
+from nngui.workspace.archive import cherished_runs_in
 
 _PART_OF_A_THETA_MODEL = re.compile(
     r"Theta\d+|nngui_\w+|input_(names|fill|knee)|classes|threshold|planted_bugs|pixels_by_column"
@@ -30,6 +31,15 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
     for path in written:
         check_writable(path)
         check_not_an_input(path, read)
+
+
+def check_no_cherished_runs(save: Path | None) -> None:
+    """Only the window names and pins runs, so a file that has some is more than an old output."""
+    if save and (count := cherished_runs_in(save)):
+        raise InputError(
+            f"{save} holds {counted(count, 'pinned or named run')}, which would be lost.",
+            "Choose another name, or remove that file first.",
+        )
 
 
 def _real_name(path: Path) -> str:

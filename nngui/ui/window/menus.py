@@ -129,6 +129,7 @@ def _edit(menu: QMenu, parts: Parts) -> None:
         redo.setEnabled(bool(session.workspace.history.later))
 
     session.on.setup_changed.connect(refresh)
+    session.on.runs_changed.connect(refresh)
     refresh()
 
 
