@@ -1,0 +1,213 @@
+"""One training step, laid out: its blocks of weights, and what depends on what."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..recording.sites import Statement
+from ..recording.tape import Array, Gather, Node, Ref, Tape, Whole
+from .updates import PRODUCTS, Update, Updates, is_smooth
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Weights of one layer that one line updates: a matrix, a vector, or many single numbers."""
+
+    updates: list[Update]
+    layer: int
+    old: Gather
+    new: Gather
+    bit: int
+    """Its own, in the masks that say which blocks a node depends on."""
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """It is the same in every pass."""
+        node = self.updates[0].node
+        return id(node.site), self.layer, self.updates[0].old.size
+
+    @property
+    def node(self) -> Node:
+        """The first of its updates."""
+        return self.updates[0].node
+
+
+class Network:
+    """The graph of one step. "Forward" and "backward" are left to whoever knows the cost."""
+
+    def __init__(self, tape: Tape, updates: Updates) -> None:
+        self.tape, self.updates = tape, updates
+        self.nodes = [node for node in tape.nodes[: updates.end] if node.name]
+        self.parents: dict[int, list[int]] = {}
+        self.users: dict[int, list[Node]] = {}
+        for node in self.nodes:
+            self.parents[node.index] = parents = [n.index for ref in node.refs for n in ref.nodes]
+            for index in parents:
+                self.users.setdefault(index, []).append(node)
+        self.blocks = self._grouped(self._real_updates())
+        self.update_nodes = {
+            each.node.index for each in updates.every if each.old.nodes[0].index in self.weights
+        }
+        self.varies = self.descendants(self.weights)
+        """The nodes that have to be worked out again for other weights."""
+        self.late = self.descendants(self.update_nodes)
+        """Those that use weights which have been updated already."""
+        self.feeds_steps = self.ancestors(self.update_nodes)
+
+    @cached_property
+    def weights(self) -> dict[int, int]:
+        """For each leaf that holds weights, the mask of its blocks."""
+        masks: dict[int, int] = {}
+        for block in self.blocks:
+            for node in block.old.nodes:
+                masks[node.index] = masks.get(node.index, 0) | block.bit
+        return masks
+
+    @cached_property
+    def depends(self) -> dict[int, int]:
+        """For each node that changes smoothly with some blocks, their mask."""
+        masks = dict(self.weights)
+        for node in self.nodes:
+            mask = 0
+            for index in self.parents[node.index]:
+                mask |= masks.get(index, 0)
+            if mask and is_smooth(node):
+                masks[node.index] = mask
+        return masks
+
+    @cached_property
+    def sums(self) -> set[int]:
+        """The nodes on the way to a layer's z: products with weights, and sums of such."""
+        found: set[int] = set()
+        for node in self.nodes:
+            parents = self.parents[node.index]
+            weighs = any(index in self.weights for index in parents)
+            adds = node.name in ("add", "sum") and not found.isdisjoint(parents)
+            if adds or (weighs and node.name in PRODUCTS | {"add", "sub"}):
+                found.add(node.index)
+        return found
+
+    def mask_of(self, ref: object) -> int:
+        mask = 0
+        for node in ref.nodes if isinstance(ref, Ref) else ():
+            mask |= self.depends.get(node.index, 0)
+        return mask
+
+    def ancestors(self, indices: Iterable[int], short_of: Iterable[int] = ()) -> set[int]:
+        """With the nodes themselves. The search goes neither to nor beyond those `short_of`."""
+        barred = set(short_of)
+        seen = set(indices) - barred
+        waiting = list(seen)
+        while waiting:
+            for parent in self.parents.get(waiting.pop(), ()):
+                if parent not in seen and parent not in barred:
+                    seen.add(parent)
+                    waiting.append(parent)
+        return seen
+
+    def descendants(self, indices: Iterable[int]) -> set[int]:
+        """With the nodes themselves."""
+        seen = set(indices)
+        waiting = list(seen)
+        while waiting:
+            for user in self.users.get(waiting.pop(), ()):
+                if user.index not in seen:
+                    seen.add(user.index)
+                    waiting.append(user.index)
+        return seen
+
+    def first_user(self, ref: Ref) -> Node:
+        """The first node to read any of these numbers."""
+        users = self.users[ref.nodes[0].index]
+        if isinstance(ref, Whole) or len(users) > 300:
+            return users[0]
+        slot = ref.slots().flat[0]
+        return next((n for n in users if any(slot in each.slots() for each in n.refs)), users[0])
+
+    def _real_updates(self) -> list[Update]:
+        """A doubtful one counts if what it changes goes into the steps, as a rate does not alone."""
+        updates = list(self.updates.last.values())
+        sure = [each for each in updates if each.sure]
+        feeding = self.ancestors(each.node.index for each in sure)
+        own_steps = {each.node.index for each in self.updates.every}
+
+        def goes_forward(update: Update) -> bool:
+            user = self.first_user(update.old)
+            onward = self.users.get(user.index, ())
+            return user.index in feeding and not any(each.index in own_steps for each in onward)
+
+        return [each for each in updates if each.sure or goes_forward(each)]
+
+    def _grouped(self, updates: list[Update]) -> list[Block]:
+        leaves = {node.index for each in updates for node in each.old.nodes}
+        layer_of = self._layers(leaves)
+        groups: dict[tuple[int, int, int], list[Update]] = {}
+        for each in updates:
+            layer = layer_of.get(self.first_user(each.old).index, 1)
+            groups.setdefault((layer, id(each.node.site), each.old.size), []).append(each)
+        blocks: list[Block] = []
+        for (layer, *_), group in sorted(groups.items(), key=lambda item: item[0][0]):
+            old = [_spread_out(each.old, each.node) for each in group]
+            new = [each.node.whole.slots().ravel() for each in group]
+            both = (Gather(self.tape.nodes, np.concatenate(each)) for each in (old, new))
+            blocks.append(Block(group, layer, *both, bit=1 << len(blocks)))  # type: ignore[misc]
+        return blocks
+
+    def _layers(self, weights: set[int]) -> dict[int, int]:
+        """For each node, through how many layers of weights the inputs have come by then."""
+        layers: dict[int, int] = {}
+        for node in self.nodes:
+            parents = self.parents[node.index]
+            below = max(layers.get(index, 0) for index in parents)
+            if not weights.isdisjoint(parents):
+                below = below + 1 if node.name in PRODUCTS else max(below, 1)
+            if below:
+                layers[node.index] = below
+        return layers
+
+    # The user's names
+
+    def name_of(self, index: int, before: int | None = None) -> str:
+        """The first name that a node's value was given, in backticks, or nothing."""
+        names = (each.target for each, _ in self.namings(index, before) if each.target)
+        return next((f"`{name}`" for name in names if not name.startswith("(")), "")
+
+    def namings(self, index: int, before: int | None = None) -> list[tuple[Statement, int]]:
+        """The statements that assigned or returned a node's value, each with its time."""
+        return [
+            each for each in self._namings.get(index, ()) if before is None or each[1] <= before
+        ]
+
+    @cached_property
+    def _namings(self) -> dict[int, list[tuple[Statement, int]]]:
+        found: dict[int, list[tuple[Statement, int]]] = {}
+        for statement, time, ref in self.tape.names:
+            for node in ref.nodes[:50]:
+                found.setdefault(node.index, []).append((statement, time))
+        return found
+
+    @cached_property
+    def block_names(self) -> dict[Block, str]:
+        """As the update spells it, with the layer where one line updates several."""
+        spelled = {}
+        for block in self.blocks:
+            site = block.node.site
+            plain = site.statement.target and not site.statement.target.startswith("(")
+            spelled[block] = site.statement.target if plain else (site.operands or ("weights",))[0]
+        counts, names = Counter(spelled.values()), dict[Block, str]()
+        layers = Counter((name, block.layer) for block, name in spelled.items())
+        for block, name in spelled.items():
+            size = f", {block.old.size} numbers" if layers[name, block.layer] > 1 else ""
+            names[block] = f"{name} (layer {block.layer}{size})" if counts[name] > 1 else name
+        return names
+
+
+def _spread_out(old: Ref, new: Node) -> Array:
+    """The old slots, one for each new number. A step of the wrong shape makes more of those."""
+    slots = old.slots()
+    return (slots if old.size == new.size else np.broadcast_to(slots, new.shape)).ravel()

@@ -1,0 +1,1 @@
+"""Turning a running program into a tape of its operations on numbers."""

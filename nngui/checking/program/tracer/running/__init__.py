@@ -1,0 +1,1 @@
+"""Starting a program so that nothing blocks it, and it changes nothing."""
