@@ -93,17 +93,17 @@ class Bug:
         return not np.allclose(fresh.gradient(self.rules), fresh.gradient(), rtol=1e-9, atol=0)
 
 
-_HIDDEN = equation("δ[l] = ({W_above}ᵀ δ[l+1]) ⊙ g′(z[l])")
-_WEIGHTS = equation("∂{C}/∂{W} = 1/m Σ δ aᵀ")
-_BIASES = equation("∂{C}/∂{b} = 1/m Σ δ")
-_OUTPUT = equation("δ[L] = ∂{C}/∂z, such as a − y")
+HIDDEN = equation("δ[l] = ({W_above}ᵀ δ[l+1]) ⊙ g′(z[l])")
+WEIGHTS = equation("∂{C}/∂{W} = 1/m Σ δ aᵀ")
+BIASES = equation("∂{C}/∂{b} = 1/m Σ δ")
+OUTPUT = equation("δ[L] = ∂{C}/∂z, such as a − y")
 
 BUGS = {
     "no-mean": Bug(
         "a missing 1/m",
         NoMean,
         "The examples' gradients are summed and never divided by their number.",
-        _WEIGHTS,
+        WEIGHTS,
         equation("∂{C}/∂{W} = Σ δ aᵀ"),
         "more than one row in a batch",
     ),
@@ -111,21 +111,21 @@ BUGS = {
         "a stray factor of 2",
         FactorTwo,
         "The 2 from differentiating a square stays, although the cost has a ½ to cancel it.",
-        _OUTPUT,
+        OUTPUT,
         equation("δ[L] = 2 ∂{C}/∂z, such as 2(a − y)"),
     ),
     "wrong-sign": Bug(
         "the wrong sign",
         WrongSign,
         "The output error is the wrong way round, so every step goes uphill.",
-        _OUTPUT,
+        OUTPUT,
         equation("δ[L] = −∂{C}/∂z, such as y − a"),
     ),
     "no-slope": Bug(
         "the derivative g′ left out",
         NoSlope,
         "Delta passes through each activation as if that were a straight line.",
-        _HIDDEN,
+        HIDDEN,
         equation("δ[l] = {W_above}ᵀ δ[l+1]"),
         "a hidden layer that is not linear",
     ),
@@ -133,7 +133,7 @@ BUGS = {
         "the derivative g′ applied to a instead of z",
         SlopeOfA,
         "The derivative is given the unit's output, so the activation is applied twice.",
-        _HIDDEN,
+        HIDDEN,
         equation("δ[l] = ({W_above}ᵀ δ[l+1]) ⊙ g′(a[l])"),
         "a sigmoid or tanh hidden layer",
     ),
@@ -141,7 +141,7 @@ BUGS = {
         "the sigmoid's derivative on another activation",
         SigmoidSlope,
         "The activation was changed in the forward pass, but not in the backward pass.",
-        _HIDDEN,
+        HIDDEN,
         equation("δ[l] = ({W_above}ᵀ δ[l+1]) ⊙ σ′(z[l])"),
         "a hidden layer that is not sigmoid",
     ),
@@ -149,7 +149,7 @@ BUGS = {
         "W instead of its transpose",
         NoTranspose,
         "Blame goes back along the wrong connections, and a square layer raises no shape error.",
-        _HIDDEN,
+        HIDDEN,
         equation("δ[l] = ({W_above} δ[l+1]) ⊙ g′(z[l])"),
         "two layers of the same width in a row, after the input",
     ),
@@ -157,7 +157,7 @@ BUGS = {
         "biases penalised",
         BiasPenalty,
         "The gradient shrinks the biases too, although the cost penalises only the weights.",
-        _BIASES,
+        BIASES,
         equation("∂{C}/∂{b} = 1/m Σ δ + λ/m {b}"),
         "an L2 or L1 penalty",
     ),
@@ -166,14 +166,14 @@ BUGS = {
         NoPenalty,
         "The cost has the penalty, but its gradient does not.",
         equation("∂{C}/∂{W} = 1/m Σ δ aᵀ + λ/m {W}"),
-        _WEIGHTS,
+        WEIGHTS,
         "an L2 or L1 penalty",
     ),
     "last-example": Bug(
         "only the last example accumulated",
         LastExample,
         "The loop over the examples has = where it needs +=.",
-        _WEIGHTS,
+        WEIGHTS,
         equation("∂{C}/∂{W} = 1/m δ aᵀ of the last example"),
         "more than one row in a batch",
     ),
@@ -181,7 +181,7 @@ BUGS = {
         "bias gradients left at zero",
         ZeroBias,
         "The biases' gradients are never filled in, so the biases never move.",
-        _BIASES,
+        BIASES,
         equation("∂{C}/∂{b} = 0"),
     ),
 }

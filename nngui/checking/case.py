@@ -50,9 +50,10 @@ class Case:
         rules(self.cost, self.penalty).backward(self.network, self.seen, self.y, gradient)
         return gradient.flat
 
-    def refreshed(self, rng: np.random.Generator) -> "Case":
-        """The same case with new weights, and biases that are not zero."""
+    def refreshed(self, rng: np.random.Generator, gain: float = 1) -> "Case":
+        """The same case with new weights, `gain` times their usual size, and biases not at zero."""
         network = initialise(self.network.sizes, self.network.activations, rng)
+        network.parameters.weights *= gain
         for b in network.b.values():
             b[:] = rng.uniform(-0.1, 0.1, b.shape)
         return replace(self, network=network)

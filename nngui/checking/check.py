@@ -21,6 +21,8 @@ from nngui.memory import reuse_freed_memory
 # Effort is counted in activations computed, not in seconds, so that a check always repeats.
 THOROUGH = 100_000_000
 QUICK = 900_000
+# The sizes of fresh weights to try. Large ones carry delta through a deep stack of sigmoids.
+GAINS = (1, 4, 2, 8)
 
 
 def check_gradient(
@@ -48,7 +50,9 @@ def check_gradient(
             blocks.append(_check_block(case, block, gradient, count, settings, rng, tick))
         loosen = foreign and any(each.verdict == FAIL for each in blocks)
         if loosen:
-            blocks = [each.loosened(case.magnitude) for each in blocks]
+            blocks = [
+                each.loosened(case.magnitude) if each.verdict == FAIL else each for each in blocks
+            ]
         verdicts = {each.block: each.verdict for each in blocks}
         diagnosis = diagnose(case, gradient, verdicts) if FAIL in verdicts.values() else None
         seconds, plain = perf_counter() - started, _plain_seconds(case, settings)
@@ -57,7 +61,12 @@ def check_gradient(
     with np.errstate(all="ignore"):
         report = check_blocks(case)
         if report.verdict == INCONCLUSIVE and not foreign:
-            return replace(check_blocks(case.refreshed(rng)), refreshed=True)
+            tried = []
+            for gain in GAINS:
+                tried.append(replace(check_blocks(case.refreshed(rng, gain)), refreshed=True))
+                if tried[-1].verdict != INCONCLUSIVE:
+                    return tried[-1]
+            return min(tried, key=lambda each: len(each.names(INCONCLUSIVE)))
     return report
 
 

@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from nngui.checking.bugs import BIASES, HIDDEN, OUTPUT, WEIGHTS
 from nngui.checking.case import Case
-from nngui.checking.suspects import Suspect, suspects
+from nngui.checking.suspects import Suspect, output_equation, suspects
 from nngui.checking.verdict import FAIL, PASS
 from nngui.core.arrays import Array
 from nngui.core.notation import Notation, Wording, worded
@@ -74,7 +75,10 @@ def diagnose(case: Case, gradient: Array, verdicts: Mapping[Block, str]) -> Diag
         return f"{blocks} {case.rows} times too large{apart}, and the batch has {case.rows} rows."
 
     def cause(notation: Notation) -> str:
-        causes = [f"{each.mistake}, in {notation.text(each.equation)}" for each in found]
+        causes = []
+        for each in found:
+            equations = map(notation.text, _equations(each, case, verdicts))
+            causes.append(f"{each.mistake}, in {' and '.join(equations)}")
         lead = "Most likely: " if len(found) == 1 else "These fit equally well: "
         return f"{lead}{'; or '.join(causes)}."
 
@@ -111,19 +115,49 @@ def _matching(case: Case, gradient: Array, right: Array, wrong: list[Block]) -> 
             blocks = case.network.parameters.blocks
             if any(all(explains(each, block) for block in blocks) for each in suspect.gradients):
                 whole.append(suspect)
-    return whole or piecemeal
+    first_of_each: dict[str, Suspect] = {}
+    for suspect in whole or piecemeal:
+        first_of_each.setdefault(suspect.name, suspect)
+    return list(first_of_each.values())
+
+
+def _only_wrong(letter: str, verdicts: Mapping[Block, str]) -> bool:
+    """Only W's are wrong, or only b's. The other of each pair is right, so their delta is too."""
+    layers = {block.layer for block, verdict in verdicts.items() if verdict == FAIL}
+    return all(
+        verdict == (FAIL if block.letter == letter else PASS)
+        for block, verdict in verdicts.items()
+        if block.layer in layers
+    )
+
+
+def _equations(suspect: Suspect, case: Case, verdicts: Mapping[Block, str]) -> list[str]:
+    """A slip such as a stray 2 can be made in any equation. The wrong blocks tell in which."""
+    top = max(block.layer for block, verdict in verdicts.items() if verdict == FAIL)
+    usual = suspect.equation
+    if _only_wrong("b", verdicts):
+        return [BIASES]
+    if _only_wrong("W", verdicts) and usual in (HIDDEN, OUTPUT):
+        return [WEIGHTS]
+    if usual == OUTPUT and top < case.network.L:
+        return [HIDDEN]
+    if usual == HIDDEN and top == case.network.L and case.cost.keeps_slope:
+        return [output_equation(case), HIDDEN] if top > 1 else [output_equation(case)]
+    return [usual]
 
 
 def _place(verdicts: Mapping[Block, str], L: int, notation: Notation) -> str:
     wrong = [block for block, verdict in verdicts.items() if verdict == FAIL]
     right = [block for block, verdict in verdicts.items() if verdict == PASS]
-    top, letters = max(block.layer for block in wrong), {block.letter for block in wrong}
-    pattern = "Every block is wrong"
+    top = max(block.layer for block in wrong)
+    pattern = (
+        "Every block is wrong" if len(wrong) == len(verdicts) else f"{_are(wrong, notation)} wrong"
+    )
     if right:
-        pattern = f"{_are(right, notation)} right; {_are(wrong, notation)} wrong"
-    if letters == {"b"}:
+        pattern = f"{_are(right, notation)} right; {pattern}"
+    if _only_wrong("b", verdicts):
         where = "delta is sound, and the fault is in the biases' own gradient"
-    elif letters == {"W"}:
+    elif _only_wrong("W", verdicts):
         where = "delta is sound, and the fault is in the weights' own gradient or its penalty"
     elif top < L:
         above, below = notation.layer(top + 1), notation.layer(top)

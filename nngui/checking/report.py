@@ -8,7 +8,7 @@ import numpy as np
 from nngui.checking.case import Case
 from nngui.checking.diagnosis import Diagnosis, block_names
 from nngui.checking.settings import CheckSettings
-from nngui.checking.verdict import FAIL, PASS, Evidence, overall, relative_difference
+from nngui.checking.verdict import FAIL, PASS, Evidence, of_one_block, overall, relative_difference
 from nngui.core.arrays import Array
 from nngui.core.notation import Notation, Wording, worded
 from nngui.core.parameters import Block
@@ -28,7 +28,7 @@ class BlockReport:
 
     @cached_property
     def verdict(self) -> str:
-        return overall(each.verdict for each in (self.evidence, self.directions) if each)
+        return of_one_block(each.verdict for each in (self.evidence, self.directions) if each)
 
     def loosened(self, magnitude: float) -> "BlockReport":
         both = [each for each in (self.evidence, self.directions) if each]
@@ -78,7 +78,7 @@ class Report:
     loosened: bool = False
     """It was judged with room for single precision."""
     refreshed: bool = False
-    """The gradient was too small to judge, so this is a check on fresh weights."""
+    """Some block was too small to judge, so this is a check on fresh weights."""
 
     @property
     def verdict(self) -> str:
@@ -122,15 +122,17 @@ class Report:
             wrong = [each.block for each in self.blocks if each.verdict == FAIL]
             everywhere = len(wrong) == len(self.blocks)
             where = "every block" if everywhere else block_names(wrong, notation, 6)
-            return f"Backprop disagrees with the numeric gradient in {where}."
+            lead = "On fresh weights, backprop" if self.refreshed else "Backprop"
+            return f"{lead} disagrees with the numeric gradient in {where}."
         if self.verdict != PASS:
-            return "Both gradients are too small to judge, even on fresh weights."
+            unsure = [each.block for each in self.blocks if each.verdict != PASS]
+            rest = " The other blocks agree." if len(unsure) < len(self.blocks) else ""
+            where = block_names(unsure, notation, 6) if rest else "every block"
+            return f"The gradient is too small to judge in {where}, even on fresh weights.{rest}"
         if self.refreshed:
-            return "The gradient here is too small to judge; on fresh weights, backprop agrees."
-        unsure = [each.block for each in self.blocks if each.verdict != PASS]
-        but = f" Too small to judge: {block_names(unsure, notation, 3)}." if unsure else ""
+            return "Some of the gradient is too small to judge; on fresh weights, backprop agrees."
         precision = " to single precision" if self.loosened else ""
-        return f"Backprop agrees with the numeric gradient{precision}.{but}"
+        return f"Backprop agrees with the numeric gradient{precision}."
 
     @property
     def coverage(self) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from nngui.checking import bugs
-from nngui.checking.bugs import BUGS
+from nngui.checking.bugs import BUGS, HIDDEN, WEIGHTS
 from nngui.checking.case import Case
 from nngui.core.activations import ACTIVATIONS, Activation
 from nngui.core.arrays import Array
@@ -66,6 +66,12 @@ class _BareOutput(Backprop):
         return self.cost.error(a, y)
 
 
+_OTHER_SLOPES: dict[str, tuple[str, type[Backprop]]] = {
+    "shortcut-on-z": ("a shortcut for g′, such as a(1 − a), given z instead of a", _ShortcutOnZ),
+    "value-for-slope": ("the activation g in place of g′", _ValueForSlope),
+}
+
+
 def _only_in(layers: Iterable[int], slip: type[Backprop], case: Case) -> type[Backprop]:
     """A slip in the slope of those layers, with the others written correctly."""
     zs = [case.seen.z[l] for l in layers]
@@ -78,8 +84,29 @@ def _only_in(layers: Iterable[int], slip: type[Backprop], case: Case) -> type[Ba
     return Confined
 
 
+def output_equation(case: Case) -> str:
+    """The output layer's delta, under the cost of this case."""
+    return f"δ[L] = {case.cost.delta_formula}"
+
+
+def _in_the_output(case: Case) -> Iterator[Suspect]:
+    """Slips in the factor g′(z) of the output's delta, with the hidden layers written correctly."""
+    L, equation = case.network.L, output_equation(case)
+    bare = "the derivative g′ left out of the output's delta"
+    if case.network.g[L] is ACTIVATIONS["sigmoid"]:
+        bare += (
+            f" (a − y alone belongs to the logistic cost, and this is the {case.cost.name} cost)"
+        )
+    yield Suspect("no-slope", bare, equation, (case.gradient(_BareOutput),))
+    planted = {
+        name: (BUGS[name].mistake, BUGS[name].rules) for name in ("slope-of-a", "sigmoid-slope")
+    }
+    for name, (mistake, slip) in (planted | _OTHER_SLOPES).items():
+        yield Suspect(name, mistake, equation, (case.gradient(_only_in([L], slip, case)),))
+
+
 def suspects(case: Case, top: int) -> Iterator[Suspect]:
-    """`top` is the last layer whose gradient is wrong."""
+    """`top` is the last layer whose gradient is wrong. Under one name, the narrowest is first."""
     right, rows, m = case.gradient(), case.rows, case.penalty.m
     data = case.gradient(bugs.NoPenalty)
     penalty = right - data
@@ -103,45 +130,39 @@ def suspects(case: Case, top: int) -> Iterator[Suspect]:
         "no-mean": lambda: [rows * right, rows * data + m * penalty],
         "factor-2": lambda: [2 * right, *slopes(_TwiceTheSlope)],
         "wrong-sign": lambda: [-right],
-        "no-slope": lambda: [*slopes(bugs.NoSlope), of(_BareOutput)],
+        "no-slope": lambda: slopes(bugs.NoSlope),
         "slope-of-a": lambda: slopes(bugs.SlopeOfA),
         "sigmoid-slope": lambda: slopes(bugs.SigmoidSlope, _OneMinusA, _SigmoidSlopeOfA),
         "no-transpose": lambda: [of(_TransposedGradient)],
         "bias-penalty": bias_penalties,
         "last-example": lambda: [rows * last + penalty, last + penalty / rows],
     }
+    if top == case.network.L and case.cost.keeps_slope:
+        yield from _in_the_output(case)
     for name, bug in BUGS.items():
         others = spellings[name]() if name in spellings else []
         yield Suspect(name, bug.mistake, bug.right, (of(bug.rules), *others))
 
     # Slips that turn up in users' code, and that nobody needs to plant.
-    hidden, mean, penalised = (BUGS[name].right for name in ("no-slope", "no-mean", "no-penalty"))
-    yield Suspect(
-        "shortcut-on-z",
-        "a shortcut for g′, such as a(1 − a), given z instead of a",
-        hidden,
-        (*slopes(_ShortcutOnZ),),
-    )
-    yield Suspect(
-        "value-for-slope", "the activation g in place of g′", hidden, (*slopes(_ValueForSlope),)
-    )
+    for name, (mistake, slip) in _OTHER_SLOPES.items():
+        yield Suspect(name, mistake, HIDDEN, (*slopes(slip),))
     yield Suspect(
         "uncancelled-slope",
         "a factor g′(z) in the output delta, where this cost cancels it",
-        f"δ[L] = {case.cost.delta_formula}",
+        output_equation(case),
         (of(_UncancelledSlope),),
     )
-    yield Suspect("mean-twice", "a second 1/m", mean, (data / rows + penalty, right / rows))
+    yield Suspect("mean-twice", "a second 1/m", WEIGHTS, (data / rows + penalty, right / rows))
     yield Suspect(
         "wrong-m",
         "a mean taken over m, the training rows, instead of over the batch",
-        mean,
+        WEIGHTS,
         (data * rows / m + penalty,),
     )
     scaled = tuple(data + factor * penalty for factor in (2, 0.5, -1, m, 1 / m, 1 / rows, m / rows))
     yield Suspect(
         "penalty-scale",
         "the penalty's gradient with another factor than its cost has",
-        penalised,
+        BUGS["no-penalty"].right,
         scaled,
     )

@@ -74,9 +74,16 @@ def _tolerance(uncertainty: Array, numeric: Array) -> Array:
     return 10 * uncertainty + 1e-6 * np.abs(numeric)
 
 
-def overall(verdicts: Iterable[str]) -> str:
+def of_one_block(verdicts: Iterable[str]) -> str:
+    """From several measurements of the same block, of which one that is clear will do."""
     seen = set(verdicts)
     return next((verdict for verdict in (FAIL, PASS) if verdict in seen), INCONCLUSIVE)
+
+
+def overall(verdicts: Iterable[str]) -> str:
+    """From the verdicts on the blocks. A mistake could hide in any that was not judged."""
+    seen = set(verdicts)
+    return next((verdict for verdict in (FAIL, INCONCLUSIVE) if verdict in seen), PASS)
 
 
 def relative_difference(numeric: Array, backprop: Array) -> float:

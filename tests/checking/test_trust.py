@@ -1,5 +1,7 @@
 """A quick share of the trials. `make bench ARGS=checking` runs a thousand of each."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,8 @@ from nngui.analysis.checks import harmless_because
 from nngui.checking.bugs import BUGS
 from nngui.checking.check import check_gradient
 from nngui.checking.check_details import EPSILONS, error_by_epsilon, section, worst_entries
+from nngui.core.costs import COSTS, Penalty
+from nngui.core.network import Network
 from nngui.workspace.setup import Setup
 from tests.checking import trials
 from tests.checking.test_check import large_case
@@ -108,3 +112,62 @@ def test_a_layer_that_the_loop_never_reaches_is_called_zero():
     assert (
         check_gradient(large_case((5, 4, 3)), gradient).diagnosis.place == "W1 and b1 are all zero."
     )
+
+
+@pytest.mark.parametrize(("bug", "verdict"), [((), "pass"), (("--bug", "no-slope"), "fail")])
+def test_blocks_that_are_zero_here_are_judged_on_other_weights(cli, bug, verdict):
+    result = cli("check", "iris", "--init", "zeros", "--l2", 0, *bug, "--json").json
+    assert (result["verdict"], result["fresh_weights"]) == (verdict, True)
+    assert "inconclusive" not in [each["verdict"] for each in result["blocks"]]
+
+
+def test_one_block_that_cannot_be_judged_makes_the_whole_inconclusive():
+    case = large_case((5, 4, 3))
+    report = check_gradient(replace(case, x=0 * case.x, penalty=Penalty()))
+    assert (report.verdict, report.names("inconclusive")) == ("inconclusive", ["W1"])
+    assert "too small to judge in W1" in report.summary
+
+
+def test_a_correct_gradient_passes_even_where_it_vanishes():
+    case = large_case((5, *[6] * 14, 3), "sigmoid")
+    report = check_gradient(replace(case, penalty=Penalty()))
+    assert (report.verdict, report.refreshed) == ("pass", True)
+
+
+def quadratic_case():
+    case = large_case((5, 4, 3))
+    network = Network(case.network.parameters, ("tanh", "sigmoid"))
+    return replace(case, network=network, cost=COSTS["quadratic"])
+
+
+def test_the_logistic_delta_under_the_quadratic_cost_is_blamed_on_the_output():
+    def gradient(case):
+        return replace(case, cost=COSTS["logistic"]).gradient()
+
+    cause = check_gradient(quadratic_case(), gradient).diagnosis.cause
+    assert "belongs to the logistic cost" in cause
+    assert cause.endswith("in δ[L] = (a − y) * g′(z).")
+
+
+def test_a_slope_left_out_everywhere_cites_both_deltas():
+    report = check_gradient(quadratic_case(), lambda case: case.gradient(BUGS["no-slope"].rules))
+    assert "δ[L] = (a − y) * g′(z) and δ[l] = " in report.diagnosis.cause
+
+
+@pytest.mark.parametrize(
+    ("blocks", "factor", "equation"),
+    [
+        ("b1 b2", 32, "a missing 1/m, in ∂C/∂b = 1/m Σ δ."),
+        ("W1 W2", 32, "a missing 1/m, in ∂C/∂W = 1/m Σ δ aᵀ."),
+        ("b1 b2", -1, "sign, in ∂C/∂b = 1/m Σ δ."),
+        ("W1 b1", -1, "sign, in δ[l] = (W[l+1]ᵀ δ[l+1]) ⊙ g′(z[l])."),
+    ],
+)
+def test_the_equation_cited_is_that_of_the_wrong_blocks(blocks, factor, equation):
+    def gradient(case):
+        flat = case.gradient()
+        for block in case.network.parameters.blocks:
+            block.of(flat)[:] *= factor if block.name in blocks else 1
+        return flat
+
+    assert check_gradient(large_case((5, 4, 3)), gradient).diagnosis.cause.endswith(equation)
