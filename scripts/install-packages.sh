@@ -1,5 +1,5 @@
 #!/bin/sh
-# Install the Debian packages named, if any.
+# Install the Debian packages named, if any. Options for apt-get may come first.
 set -eu
 [ $# -gt 0 ] || exit 0
 if ! command -v apt-get >/dev/null; then

@@ -1,30 +1,10 @@
 import json
-from pathlib import Path
 
 import pytest
 
-from nngui.analysis.checks import check_users_code
 from nngui.checking.code.template import starter
 from nngui.errors import Cancelled
-from nngui.workspace.setup import Setup
-
-
-def coursework(form, *edits):
-    text = (Path(__file__).parent / "coursework" / f"{form}.py.txt").read_text()
-    for old, new in zip(edits[::2], edits[1::2], strict=True):
-        assert old in text
-        text = text.replace(old, new)
-    return text
-
-
-@pytest.fixture
-def check(write):
-    def check(text, name="mine.py", progress=lambda share: None, **settings):
-        snapshot = Setup.open("spiral", settings).trainer().snapshot()
-        return check_users_code(write(text, name), snapshot, progress)
-
-    return check
-
+from tests.checking.samples import coursework
 
 ML = "machine_learning"
 UNROLLED = "np.r_[G1.ravel(ORDER), G2.ravel(ORDER)]"
@@ -165,7 +145,7 @@ def test_a_notebook_is_checked_and_its_errors_name_the_cell(check):
     code = coursework("deep_learning", "import numpy as np", "")
     assert check(notebook(code), "week4.ipynb").report.verdict == "pass"
     error = check(notebook(code.replace("W.T @", "W @")), "week4.ipynb").outcome.error
-    assert error.what.startswith("week4.ipynb, cell 3, line 23: ValueError")
+    assert error.what.startswith("week4.ipynb, cell 3, line 23: `W` has the shape")
 
 
 @pytest.mark.parametrize(
@@ -187,8 +167,8 @@ def test_a_notebook_is_checked_and_its_errors_name_the_cell(check):
         ("raise SystemExit", "line 3: the code exits"),
         ("import os; os._exit(7)", "exit status 7"),
         ("input()", "EOFError"),
-        ("print 'hello'", "line 3: this is Python 2"),
-        ("xrange(3)", "line 3: this is Python 2"),
+        ("exec 'x = 1'", "line 3: this is Python 2"),
+        ("{}.has_key(3)", "line 3: this is Python 2"),
         ("return (", "line 3: SyntaxError"),
     ],
 )

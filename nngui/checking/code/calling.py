@@ -2,22 +2,25 @@
 
 import inspect
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from copy import deepcopy
 from typing import Any
 
 import numpy as np
 
+from nngui.checking.code.definitions import Loader
+from nngui.checking.program.tracer.findings import Place
 from nngui.errors import InputError
 
 PENALTY = r"(?!.*(type|mode|method|kind))(.*la?mb?d.*|lamb?|l2.*|reg|regu|reg(param|rate|strength))"
 
 
 class Code:
-    def __init__(self, scope: dict[str, Any], unset: Collection[str] = ()) -> None:
+    """What the user's file defines, by name, and how to call it."""
+
+    def __init__(self, scope: dict[str, Any], loader: Loader | None = None) -> None:
         self.scope = scope
-        self.unset = unset
-        """The variables that the skipped script would have set."""
+        self._loader = loader or Loader()
         self.changed: set[str] = set()
         """The functions that changed an argument."""
 
@@ -34,8 +37,22 @@ class Code:
     def supply(self, **values: int) -> None:
         """Functions in a notebook often read sizes from the script, which had other data."""
         for name, value in values.items():
-            if name in self.unset or isinstance(self.scope.get(name), int):
+            if name in self._loader.unset or isinstance(self.scope.get(name), int):
                 self.scope[name] = value
+
+    def parameters(self, function: Callable[..., Any]) -> list[str]:
+        return parameters(function)
+
+    def place(self, function: Callable[..., Any]) -> Place | None:
+        """Where a function is, if it is the user's own."""
+        compiled = getattr(function, "__code__", None)
+        piece = self._loader.pieces.get(compiled.co_filename) if compiled else None
+        return piece.place(compiled.co_firstlineno) if piece and compiled else None
+
+    def substitute(self, function: Callable[..., Any], right: Callable[..., Any]) -> None:
+        """From now on, whatever calls one of the user's functions calls `right` instead."""
+        for scope in self._loader.scopes:
+            scope.update({name: right for name, value in scope.items() if value is function})
 
     def call(self, function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
         """With copies, so that nothing the code does to its arguments can spoil the check."""
@@ -58,6 +75,12 @@ def _plain(name: str) -> str:
 def takes(function: Callable[..., Any], **options: Any) -> dict[str, Any]:
     """Those of the options that the function has a parameter for."""
     return {name: value for name, value in options.items() if name in parameters(function)}
+
+
+def defaults(function: Callable[..., Any]) -> dict[str, Any]:
+    """The parameters that have a default, and its value."""
+    found = inspect.signature(function).parameters
+    return {name: each.default for name, each in found.items() if each.default is not each.empty}
 
 
 def parameters(function: Callable[..., Any]) -> list[str]:

@@ -3,23 +3,24 @@
 import io
 import pickle
 import sys
-import traceback
 import warnings
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from types import ModuleType
 
 from nngui.checking.case import Case
-from nngui.checking.code import legacy
+from nngui.checking.code import legacy, sigmoids
 from nngui.checking.code.calling import Code
 from nngui.checking.code.conventions import try_out
 from nngui.checking.code.definitions import Loader, Unavailable
-from nngui.checking.code.forms import FORMS
+from nngui.checking.code.explaining import explained
+from nngui.checking.code.forms import FORMS, machine_learning
+from nngui.checking.code.octave.exercise import is_octave, read_exercise
+from nngui.checking.code.octave.installation import find_octave, not_installed
+from nngui.checking.code.octave.loading import OctaveCode
+from nngui.checking.code.octave.process import running
 from nngui.checking.code.protocol import Outcome
-from nngui.checking.code.sources import python_2
 from nngui.errors import InputError, listed
-
-_PYTHON_2_NAMES = {"xrange", "raw_input", "unicode", "long", "iteritems", "itervalues", "has_key"}
 
 
 class _FirstLines(io.StringIO):
@@ -30,33 +31,71 @@ class _FirstLines(io.StringIO):
 
 
 def examine(path: Path, editor: Case) -> Outcome:
-    outcome, loader, printed = Outcome(), Loader(), _FirstLines()
-    usage = ""
+    """Load the user's code and call it. Whatever goes wrong becomes the outcome's error."""
+    printed = _FirstLines()
+    with (
+        redirect_stdout(printed),
+        redirect_stderr(printed),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        outcome = (_examine_octave if is_octave(path) else _examine_python)(path, editor)
+    outcome.printed = printed.getvalue()
+    return outcome
+
+
+def _examine_python(path: Path, editor: Case) -> Outcome:
+    outcome, loader = Outcome(), Loader()
     try:
-        with (
-            redirect_stdout(printed),
-            redirect_stderr(printed),
-            warnings.catch_warnings(action="ignore"),
-        ):
-            code = Code(vars(loader.load(path)), loader.unset)
-            legacy.restore_after_loading()
-            form = _form_of(code)
-            if form is None:
-                raise _no_form(path, loader)
-            outcome.form, usage = form.TITLE, form.USAGE
-            try_out(form.readings(code, editor), outcome)
+        code = Code(vars(loader.load(path)), loader)
+        legacy.restore_after_loading()
+        form = _form_of(code)
+        if form is None:
+            raise _no_form(path, loader)
+        outcome = _try_form(form, code, editor, loader)
         if code.changed:
             outcome.notes.append(
                 f"{listed(sorted(code.changed))} changes its arguments. The check passed it "
                 "copies, but in training that would corrupt the weights or the data."
             )
     except BaseException as error:
-        outcome.error = _explained(error, loader, usage)
-    outcome.skipped, outcome.printed, outcome.files = (
-        loader.skipped,
-        printed.getvalue(),
-        loader.files,
-    )
+        outcome.fail(explained(error, loader))
+    if old := [name for name, piece in loader.pieces.items() if piece.is_python_2]:
+        outcome.notes.append(f"Read as Python 2, with its rules for division: {listed(old)}.")
+    outcome.skipped, outcome.files = loader.skipped, loader.files
+    outcome.has_script = loader.has_script
+    return outcome
+
+
+def _examine_octave(path: Path, editor: Case) -> Outcome:
+    try:
+        files = read_exercise(path)
+        if (program := find_octave()) is None:
+            raise not_installed()
+        with running(program, Path.cwd()) as octave:
+            code = OctaveCode(octave, files)
+            outcome = _try_form(machine_learning, code, editor, Loader())
+    except InputError as error:
+        return Outcome(error=error)
+    if (checked := files[machine_learning.NAME].path) != path:
+        outcome.notes.append(f"{checked.name}, which is beside {path.name}, is what was checked.")
+    outcome.notes += [
+        f"{name}.m is missing, so nngui supplied the usual one." for name in code.supplied
+    ]
+    return outcome
+
+
+def _try_form(form: ModuleType, code: Code, editor: Case, loader: Loader) -> Outcome:
+    def attempt() -> Outcome:
+        outcome = Outcome(form.TITLE)
+        try:
+            try_out(form.readings(code, editor), outcome)
+        except BaseException as error:
+            outcome.fail(explained(error, loader, form.USAGE))
+        return outcome
+
+    outcome = attempt()
+    if form is machine_learning:
+        sigmoids.blame(code, outcome, attempt)
     return outcome
 
 
@@ -70,7 +109,7 @@ def _form_of(code: Code) -> ModuleType | None:
 
 def _no_form(path: Path, loader: Loader) -> Exception:
     names = [form.NAME for form in FORMS]
-    broken = [text for text in loader.texts.values() if any(f" {name}" in text for name in names)]
+    broken = any(f" {name}" in piece.text for piece in loader.pieces.values() for name in names)
     if broken and loader.faults:
         return next(
             (each for each in loader.faults if isinstance(each, InputError)), loader.faults[-1]
@@ -79,42 +118,6 @@ def _no_form(path: Path, loader: Loader) -> Exception:
         f"{path.name} defines none of {listed(names, conjunction='or')}.",
         "Write one of them, or start with New from template.",
     )
-
-
-def _explained(error: BaseException, loader: Loader, usage: str) -> InputError:
-    """With the user's own file and line, and none of nngui's."""
-    if isinstance(error, InputError):
-        return error
-    frames = [
-        each for each in traceback.extract_tb(error.__traceback__) if each.filename in loader.texts
-    ]
-    what = f"{type(error).__name__}: {error}"[:400]
-    if not frames:
-        return InputError(
-            f"The code cannot be called as its form asks. {what.rstrip('. ')}.",
-            usage and f"nngui calls {usage}. Any other parameter needs a default.",
-        )
-    last = frames[0 if isinstance(error, ImportError) else -1]
-    where = f"{last.filename}, line {last.lineno}"
-    if getattr(error, "name", None) in _PYTHON_2_NAMES:
-        return python_2(where)
-    if isinstance(error, SystemExit):
-        what = "the code exits instead of returning a gradient"
-    line = loader.texts[last.filename].split("\n")[(last.lineno or 1) - 1].strip()[:120]
-    return InputError(
-        f"{where}: {what.rstrip('. ')}.", f"{_hint(error, loader)}The line is: {line}"
-    )
-
-
-def _hint(error: BaseException, loader: Loader) -> str:
-    if isinstance(error, ModuleNotFoundError):
-        return "Put that module beside the file, or install it where nngui is. "
-    if not isinstance(error, NameError):
-        return ""
-    if source := loader.unset.get(str(error.name)):
-        return f"Set it in the function, since the script that sets it is skipped ({source}). "
-    stars = [line for line in loader.skipped if "import *" in line]
-    return f"The name may come from an import that failed ({stars[0]}). " if stars else ""
 
 
 if __name__ == "__main__":

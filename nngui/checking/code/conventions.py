@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nngui.checking.case import Case
-from nngui.checking.code.protocol import Answer, Outcome, Reading, Trial
+from nngui.checking.code.protocol import Answer, CodeError, Outcome, Reading, Trial
 from nngui.checking.suspects import suspects
+from nngui.core.arrays import Array
 from nngui.core.costs import Penalty
 
 
@@ -17,6 +18,11 @@ def _close(theirs: ArrayLike, ours: ArrayLike) -> bool:
     """Loose enough for float32, and for the small number that people add inside a log."""
     same_shape = np.shape(theirs) == np.shape(ours)
     return same_shape and np.allclose(theirs, ours, rtol=1e-4, atol=1e-6)
+
+
+def agrees(gradient: Array, case: Case) -> bool:
+    """A quick comparison with nngui's own backprop. The verdict itself comes from nudging."""
+    return _close(gradient, case.gradient())
 
 
 def _forward_fault(case: Case, answer: Answer) -> str:
@@ -63,6 +69,8 @@ def _best(readings: Iterable[Reading]) -> tuple[Reading, Answer]:
         try:
             answer = reading.call(reading.case, 0.0)
         except Exception as error:
+            sizes = "-".join(map(str, reading.case.network.sizes))
+            error.add_note(f"The network was {sizes}, with {reading.case.rows} examples.")
             errors.append(error)
             continue
         answers.append((_distance(reading.case, answer), reading, answer))
@@ -75,6 +83,8 @@ def _best(readings: Iterable[Reading]) -> tuple[Reading, Answer]:
 
 def _how_far(error: Exception) -> int:
     """The line reached in the user's outermost function, or beyond it if that returned."""
+    if isinstance(error, CodeError):
+        return error.reached
     trace = error.__traceback__
     while trace and not trace.tb_frame.f_globals["__name__"].startswith("user_code"):
         trace = trace.tb_next
@@ -93,10 +103,29 @@ def _try_part(label: str, readings: Iterable[Reading], outcome: Outcome) -> None
         outcome.notes.append(f"Not checked: {label}. {type(error).__name__}: {error}")
         return
     trial = _trial(label, reading.case, answer)
-    if trial.forward_fault:
+    if answer.doubt and not agrees(answer.gradient, reading.case):
+        outcome.notes.append(f"Not checked: {label}. {answer.doubt}")
+    elif trial.forward_fault:
         outcome.notes.append(f"Not checked: {label}. Its cost is not one that nngui recognises.")
     else:
         outcome.trials.append(replace(trial, part=True))
+
+
+def _without_bias_penalty(case: Case, plain: Answer, answer: Answer) -> Answer | None:
+    """The answer less a penalty on the biases, if its cost and its gradient both have one."""
+    parameters = case.network.parameters
+    biases = parameters.flat.copy()
+    biases[: len(parameters.weights)] = 0
+    slopes = np.zeros_like(biases)
+    case.penalty.add_gradient(biases, slopes)
+    if answer.cost is None or plain.cost is None:
+        return None
+    in_cost = _close(answer.cost, plain.cost + case.penalty.total(parameters.flat))
+    in_gradient = _close((answer.gradient - plain.gradient)[biases != 0], slopes[biases != 0])
+    if not (in_cost and in_gradient):
+        return None
+    cost = answer.cost - case.penalty.total(biases)
+    return replace(answer, gradient=answer.gradient - slopes, cost=cost)
 
 
 def try_out(readings: Iterable[Reading], outcome: Outcome) -> None:
@@ -134,6 +163,15 @@ def try_out(readings: Iterable[Reading], outcome: Outcome) -> None:
                 if _close(plain.cost + each.penalty.total(penalised), answer.cost)
             ),
             scale,
+        )
+    if answer.doubt and not agrees(answer.gradient, cases[scale]):
+        outcome.notes.append(f"Not checked: the penalty. {answer.doubt}")
+        return
+    if without := _without_bias_penalty(cases[scale], plain, answer):
+        answer = without
+        outcome.notes.append(
+            "The biases are penalised too. That is unusual, but the cost and the gradient agree "
+            "on it, so the figures here leave that term out of both."
         )
     outcome.conventions += (f"the penalty {scale} Σw²",)
     outcome.trials.append(_trial(f"penalty on, λ = {strength:g}", cases[scale], answer))

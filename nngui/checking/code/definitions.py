@@ -17,12 +17,13 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
+from nngui.checking.code import python_2
 from nngui.checking.code.sources import Piece, read_pieces
 from nngui.errors import InputError
 
 _HARMLESS_CALL = re.compile(
     r"(np|numpy|math)\.(?!.*(load|save|file|txt|memmap))[\w.]+|float|int|len|range|dict|list|tuple"
-    r"|set|min|max|abs|round|(\w+\.)?(namedtuple|partial|vectorize|TypeVar|getLogger)"
+    r"|python_2_divide|set|min|max|abs|round|(\w+\.)?(namedtuple|partial|vectorize|TypeVar|getLogger)"
 )
 _DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
 
@@ -49,10 +50,18 @@ class Loader:
         """Why something that may be needed is missing."""
         self.unset: dict[str, str] = {}
         """For each variable that a skipped line would have set, that line."""
-        self.texts: dict[str, str] = {}
+        self.pieces: dict[str, Piece] = {}
+        """By the name that a traceback gives each."""
+        self.has_script = False
+        """A statement of the first file was skipped that calls something or loops."""
         self.files: list[Path] = []
         self._modules: dict[Path, ModuleType] = {}
         self._folders: list[Path] = []
+
+    @property
+    def scopes(self) -> list[dict[str, Any]]:
+        """The variables of each file that has been loaded."""
+        return [vars(module) for module in self._modules.values()]
 
     def load(self, path: Path) -> ModuleType:
         """A file, or a package's folder."""
@@ -62,14 +71,13 @@ class Loader:
         sys.modules[module.__name__] = module
         self._folders = self._folders or [path.parent]
         file = path / "__init__.py" if path.is_dir() else path
-        vars(module).update(
-            __file__=str(file), __builtins__={**vars(builtins), "__import__": self._import}
-        )
+        built_in = {**vars(builtins), **python_2.BUILTINS, "__import__": self._import}
+        vars(module).update(__file__=str(file), __builtins__=built_in)
         if file != path and not file.exists():
             return module
         self.files.append(file)
         for piece in read_pieces(file):
-            self.texts[piece.name] = piece.text
+            self.pieces[piece.name] = piece
             if piece.fault and file.suffix != ".ipynb":
                 raise piece.fault
             if piece.fault:
@@ -82,7 +90,7 @@ class Loader:
         for statement in statements:
             if isinstance(statement, ast.Try):
                 self._try(piece, statement, scope)
-            elif folder := _added_to_path(statement):
+            elif folder := added_to_path(statement):
                 self._folders.append((self._folders[0] / folder).resolve())
             elif isinstance(statement, ast.Import | ast.ImportFrom):
                 for alias in statement.names:  # One at a time, so that one failure is only one.
@@ -117,6 +125,7 @@ class Loader:
     def _skip(self, piece: Piece, statement: ast.stmt, why: str = "") -> None:
         line = piece.text.split("\n")[statement.lineno - 1].strip()[:70]
         self.skipped.append(f"{piece.name}, line {statement.lineno}: {line}{why}")
+        self.has_script |= piece.path == self.files[0] and _calls_or_loops(statement)
         for node in ast.walk(statement):
             if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
                 self.unset.setdefault(node.id, self.skipped[-1])
@@ -168,6 +177,15 @@ def _module_at(stem: Path) -> Path | None:
     return file if file.is_file() else stem if stem.is_dir() else None
 
 
+def _calls_or_loops(node: ast.AST) -> bool:
+    """When it is run. What a function would do if it were called does not count."""
+    if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Lambda):
+        return False
+    return isinstance(node, ast.Call | ast.For | ast.While | ast.comprehension) or any(
+        map(_calls_or_loops, ast.iter_child_nodes(node))
+    )
+
+
 def _is_docstring(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
 
@@ -188,7 +206,8 @@ def _is_constant(statement: ast.stmt) -> bool:
     return harmless(statement.value)
 
 
-def _added_to_path(statement: ast.stmt) -> str | None:
+def added_to_path(statement: ast.stmt) -> str | None:
+    """The folder, if the statement adds one to sys.path."""
     pattern = r"sys\.path\.(?:append\(|insert\(\d+, )'(.+)'\)"
     found = isinstance(statement, ast.Expr) and re.fullmatch(pattern, ast.unparse(statement))
     return found[1] if found else None

@@ -9,11 +9,24 @@ import numpy as np
 
 from nngui.checking.case import Case
 from nngui.checking.diagnosis import Diagnosis
+from nngui.checking.program.tracer.findings import Place
 from nngui.core.arrays import Array
 from nngui.core.costs import COSTS, Penalty
 from nngui.core.initialisers import initialise
 from nngui.core.parameters import Parameters
 from nngui.errors import InputError
+
+
+class CodeError(InputError):
+    """An error in the user's code, at a `place` if that is known.
+
+    `reached` is how far down the outermost function it came, as a line number.
+    """
+
+    def __init__(self, what: str, remedy: str, place: Place | None, reached: int = 0) -> None:
+        super().__init__(what, remedy)
+        self.args = (what, remedy, place, reached)  # From which pickle makes it again.
+        self.place, self.reached = place, reached
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +40,8 @@ class Answer:
     remark: str = ""
     diagnosis: Diagnosis | None = None
     """A cause of disagreement that only this form can know of."""
+    doubt: str = ""
+    """Why this may be no gradient at all, in which case a disagreement proves nothing."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +69,8 @@ class Trial:
     diagnosis: Diagnosis | None = None
     part: bool = False
     """The label names one of a reading's `parts`."""
+    culprit: str = ""
+    """What is wrong with a function that the code calls, if that makes this trial fail."""
 
 
 @dataclass(eq=False)
@@ -68,6 +85,14 @@ class Outcome:
     printed: str = ""
     files: list[Path] = field(default_factory=list)
     error: InputError | None = None
+    fault: Place | None = None
+    """Where the error or the mistake is, if that is known."""
+    has_script: bool = False
+    """The chosen file has top-level statements that were skipped, and that call or loop."""
+
+    def fail(self, error: InputError) -> None:
+        self.error = error
+        self.fault = error.place if isinstance(error, CodeError) else None
 
 
 def small_case(sizes: tuple[int, ...], hidden: str, cost: str, rows: int = 7) -> Case:

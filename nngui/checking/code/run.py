@@ -3,17 +3,22 @@
 import os
 import pickle
 import sys
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from time import monotonic, sleep
 
+import numpy as np
+
 from nngui.checking.case import Case
-from nngui.checking.check import check_gradient
+from nngui.checking.check import GAINS, check_gradient
+from nngui.checking.code.octave.exercise import is_octave, read_exercise
 from nngui.checking.code.protocol import Outcome, Trial
 from nngui.checking.code.supervised import supervised
+from nngui.checking.program.tracer.findings import Place
 from nngui.checking.report import Report
 from nngui.checking.settings import CheckSettings
-from nngui.checking.verdict import FAIL, PASS
+from nngui.checking.verdict import FAIL, INCONCLUSIVE, PASS
 from nngui.errors import InputError, Progress, unwatched
 
 
@@ -26,13 +31,17 @@ class CodeCheck:
 
     @property
     def report(self) -> Report | None:
-        """The first that fails, or else the last."""
+        """The first that fails, or else the first that is inconclusive, or else the last."""
         reports = list(self.reports.values())
-        return (
-            next((each for each in reports if each.verdict == FAIL), reports[-1])
-            if reports
-            else None
-        )
+        worst = [
+            each for verdict in (FAIL, INCONCLUSIVE) for each in reports if each.verdict == verdict
+        ]
+        return next(iter(worst or reports[-1:]), None)
+
+    @property
+    def fault(self) -> Place | None:
+        """Where it goes wrong, if that is known: an error's line, or a wrong sigmoidGradient."""
+        return self.outcome.fault
 
     @property
     def details(self) -> list[str]:
@@ -64,7 +73,25 @@ def check_code(
     path: Path, editor: Case, settings: CheckSettings, progress: Progress = unwatched
 ) -> CodeCheck:
     """`editor` is the case for `gradients()`. The other forms bring a network of their own."""
+    check = _check_once(path, editor, settings, progress)
+    rng = np.random.default_rng(0)
+    for gain in GAINS[1:]:
+        report = check.report
+        if not report or report.verdict != INCONCLUSIVE:
+            break
+        if not np.array_equal(report.case.network.parameters.flat, editor.network.parameters.flat):
+            break  # The form has weights of its own.
+        editor = editor.refreshed(rng, gain)
+        check = _check_once(path, editor, settings, progress)
+    return check
+
+
+def _check_once(path: Path, editor: Case, settings: CheckSettings, progress: Progress) -> CodeCheck:
     outcome = _run_child(path.resolve(), editor, settings.time_limit, progress)
+    if is_octave(path):  # Listed here, so that they are known even if Octave had to be stopped.
+        with suppress(InputError):
+            files = [each.path for each in read_exercise(path.resolve()).values()]
+            outcome.files = list(dict.fromkeys([*files, path.resolve()]))
     trials = [] if outcome.error else outcome.trials
     return CodeCheck(
         path, outcome, {each.label: _judge(each, settings, progress) for each in trials}
@@ -75,6 +102,10 @@ def _judge(trial: Trial, settings: CheckSettings, progress: Progress) -> Report:
     report = check_gradient(
         trial.case, lambda _: trial.gradient, settings, progress=progress, foreign=True
     )
+    if trial.culprit and trial.forward_fault:
+        return replace(report, forward_fault=trial.culprit)
+    if trial.culprit and report.diagnosis:
+        return replace(report, diagnosis=replace(report.diagnosis, cause=trial.culprit))
     if trial.forward_fault:
         sound = report.verdict == PASS
         rest = (

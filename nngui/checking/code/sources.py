@@ -4,12 +4,15 @@ import ast
 import json
 import re
 import tokenize
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from nngui.checking.code import python_2
+from nngui.checking.code.protocol import CodeError
+from nngui.checking.program.tracer.findings import Place
 from nngui.errors import InputError, reading
 
-_PYTHON_2 = re.compile(r"^\s*(print\s+[^\s(=]|exec\s+[\"\w]|except\s+[\w.]+\s*,\s*\w+\s*:)|<>")
+_PYTHON_2 = re.compile(r"^\s*(print\s+[^\s(=]|exec\s+[\"'\w]|except\s+[\w.]+\s*,\s*\w+\s*:)|<>")
 _MAGIC = re.compile(r"^([ \t]*)[%!].*|^[\w.]+\?\??[ \t]*$", re.MULTILINE)
 
 
@@ -17,23 +20,33 @@ _MAGIC = re.compile(r"^([ \t]*)[%!].*|^[\w.]+\?\??[ \t]*$", re.MULTILINE)
 class Piece:
     """A whole file, or one cell."""
 
-    name: str
+    path: Path
+    cell: int | None
     text: str
     statements: list[ast.stmt]
     fault: InputError | None = None
+    is_python_2: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"{self.path.name}, cell {self.cell}" if self.cell else self.path.name
+
+    def place(self, line: int) -> Place:
+        return Place(str(self.path), line, self.cell)
 
 
-def python_2(where: str) -> InputError:
-    return InputError(
-        f"{where}: this is Python 2 code, and nngui runs Python 3.",
-        "Give print its brackets, and write range for xrange.",
+def python_2_error(place: Place) -> InputError:
+    return CodeError(
+        f"{place.words()}: this is Python 2 code that nngui cannot translate.",
+        "Rewrite that line for Python 3.",
+        place,
     )
 
 
 def read_pieces(path: Path) -> list[Piece]:
     if path.suffix.lower() != ".ipynb":
         with reading(path.name, "Python code"), tokenize.open(path) as stream:
-            return [_parsed(path.name, stream.read())]
+            return [_parsed(path, None, stream.read())]
     with reading(path.name, "a Jupyter notebook"):
         cells = [
             "".join(cell["source"])
@@ -42,17 +55,22 @@ def read_pieces(path: Path) -> list[Piece]:
         ]
     pieces = []
     for number, text in enumerate(cells, start=1):
-        piece = _parsed(name := f"{path.name}, cell {number}", text)
+        piece = _parsed(path, number, text)
         without_magic = _MAGIC.sub(lambda found: f"{found[1] or ''}pass", text)
-        pieces.append(_parsed(name, without_magic) if piece.fault else piece)
+        pieces.append(_parsed(path, number, without_magic) if piece.fault else piece)
     return pieces
 
 
-def _parsed(name: str, text: str) -> Piece:
+def _parsed(path: Path, cell: int | None, text: str) -> Piece:
+    piece = Piece(path, cell, text, [])
     try:
-        return Piece(name, text, ast.parse(text, name).body)
+        return replace(piece, statements=ast.parse(text, piece.name).body)
     except (SyntaxError, ValueError) as error:
-        where = f"{name}, line {getattr(error, 'lineno', None) or 1}"
+        if tree := python_2.parse(text, piece.name):
+            return replace(piece, statements=tree.body, is_python_2=True)
+        place = piece.place(getattr(error, "lineno", None) or 1)
         line = getattr(error, "text", None) or ""
-        fault = InputError(f"{where}: {type(error).__name__}: {error.args[0]}.", line.strip()[:120])
-        return Piece(name, text, [], python_2(where) if _PYTHON_2.search(line) else fault)
+        if _PYTHON_2.search(line):
+            return replace(piece, fault=python_2_error(place))
+        what = f"{place.words()}: {type(error).__name__}: {error.args[0]}."
+        return replace(piece, fault=CodeError(what, line.strip()[:120], place))

@@ -4,6 +4,7 @@ TITLE                      what to call it
 NAME                       the function or class that shows a file to be of this form
 USAGE                      how it is called, for when that fails
 find(code)                 optional: the function or class, if it may go by other names
+is_renamed(name, node)     optional: the same test as `find`, on a parsed definition
 readings(code, case)       guesses at its conventions, likeliest first
 """
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from copy import deepcopy
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -18,6 +19,7 @@ from nngui.checking.code.calling import (
     spelled,
 )
 from nngui.checking.code.protocol import Answer, Reading, flat_gradient, small_case
+from nngui.core.network import Network
 
 TITLE = "L_model_backward, from Andrew Ng's deep learning course"
 NAME = "L_model_backward"
@@ -26,12 +28,28 @@ USAGE = "L_model_forward(X, parameters) and L_model_backward(AL, Y, caches)"
 
 def readings(code: Code, editor: Case) -> Iterator[Reading]:
     penalised = spelled(PENALTY, parameters(code.need(NAME)))
-    for outputs, cost in ((1, "logistic"), (2, "softmax")):
+    penalty = "λ/2m" if penalised else None
+    for outputs, cost, last in _output_layers(code):
         for hidden in ("relu", "tanh", "sigmoid", "leaky_relu"):
             case = small_case((4, 6, 5, outputs), hidden, cost)
-            yield Reading(
-                ("examples as columns",), case, partial(_call, code), "λ/2m" if penalised else None
-            )
+            network = Network(case.network.parameters, (hidden, hidden, last))
+            case = replace(case, network=network)
+            yield Reading(("examples as columns",), case, partial(_call, code), penalty)
+
+
+def _output_layers(code: Code) -> Iterator[tuple[int, str, str]]:
+    """Units, cost and activation. Code may insist on its own data's number of classes."""
+    yield 1, "logistic", "sigmoid"
+    for outputs in dict.fromkeys([2, *_whole_numbers(code.need("L_model_forward")), 10]):
+        yield outputs, "softmax", "softmax"
+        yield outputs, "logistic", "sigmoid"
+    yield 1, "quadratic", "linear"
+
+
+def _whole_numbers(function: Callable[..., Any]) -> list[int]:
+    """Those written in a function that could be a number of classes."""
+    constants = getattr(getattr(function, "__code__", None), "co_consts", ())
+    return [each for each in constants if isinstance(each, int) and 2 < each <= 200]
 
 
 def _call(code: Code, case: Case, lambda_: float) -> Answer:

@@ -1,5 +1,6 @@
 """Network(sizes), with weights, biases and backprop(x, y) for one example."""
 
+import ast
 from collections.abc import Iterator
 from functools import partial
 from inspect import isclass
@@ -24,6 +25,11 @@ def find(code: Code) -> Any:
     """Ports rename the class, so any with a backprop method will do."""
     classes = filter(isclass, reversed(code.scope.values()))
     return code.find(NAME) or next((each for each in classes if _member(each, _BACKPROP)), None)
+
+
+def is_renamed(name: str, node: ast.AST) -> bool:
+    members = node.body if isinstance(node, ast.ClassDef) else []
+    return bool(spelled(_BACKPROP, [getattr(each, "name", "") for each in members]))
 
 
 def readings(code: Code, editor: Case) -> Iterator[Reading]:
@@ -61,6 +67,11 @@ def _other_costs(code: Code, net: Any) -> dict[str, Any]:
 
 def _network(code: Code, case: Case) -> Any:
     net = find(code)(list(_SIZES))
+    _set_weights(net, case)
+    return net
+
+
+def _set_weights(net: Any, case: Case) -> None:
     for pattern, arrays in ((_WEIGHTS, case.network.W), (_BIASES, case.network.b)):
         if not (names := spelled(pattern, vars(net))):
             raise InputError(
@@ -68,7 +79,6 @@ def _network(code: Code, case: Case) -> Any:
                 f"nngui calls {USAGE}.",
             )
         setattr(net, names[0], [each.copy() for each in arrays.values()])
-    return net
 
 
 def _examples(case: Case) -> list[tuple[Array, Array]]:
@@ -76,11 +86,43 @@ def _examples(case: Case) -> list[tuple[Array, Array]]:
 
 
 def _step(code: Code, case: Case, lambda_: float) -> Answer:
-    """At a learning rate of 1, a step is minus the gradient."""
-    net, penalty = _network(code, case), (lambda_, case.rows) if lambda_ else ()
-    code.call(_member(net, "updateminibatch"), _examples(case), 1.0, *penalty)
-    weights, biases = (vars(net)[spelled(each, vars(net))[0]] for each in (_WEIGHTS, _BIASES))
-    return Answer(case.network.parameters.flat - flat_gradient(case, weights, biases))
+    """At a learning rate of 1, a step of plain gradient descent is minus the gradient.
+
+    Another optimiser gives itself away: either it remembers, so that a second step from the same
+    weights differs, or its step is not in proportion to what backprop returns.
+    """
+
+    def step(net: Any) -> Array:
+        penalty = (lambda_, case.rows) if lambda_ else ()
+        _set_weights(net, case)
+        code.call(_member(net, "updateminibatch"), _examples(case), 1.0, *penalty)
+        weights, biases = (vars(net)[spelled(each, vars(net))[0]] for each in (_WEIGHTS, _BIASES))
+        return case.network.parameters.flat - flat_gradient(case, weights, biases)
+
+    net = _network(code, case)
+    first, second = step(net), step(net)
+    none, large = (step(_amplified(_network(code, case), factor)) for factor in (0, 1000))
+    plain = np.allclose(first, second) and np.allclose(
+        (large - none) / 1000, first - none, atol=1e-6
+    )
+    if plain:
+        return Answer(first)
+    doubt = "The update is not plain gradient descent, so its step does not show the gradient."
+    if not first[len(case.network.parameters.weights) :].any():
+        doubt += " It never moves the biases."
+    return Answer(first, doubt=doubt)
+
+
+def _amplified(net: Any, factor: float) -> Any:
+    """The network, with all that its backprop returns multiplied by `factor`."""
+    name = spelled(_BACKPROP, dir(net))[0]
+    backprop = getattr(net, name)
+
+    def amplified(*arguments: Any, **options: Any) -> list[list[Array]]:
+        return [[factor * each for each in part] for part in backprop(*arguments, **options)]
+
+    setattr(net, name, amplified)
+    return net
 
 
 def _call(code: Code, other_cost: Any, case: Case, lambda_: float) -> Answer:
