@@ -39,6 +39,7 @@ def neighbours(write):
     [
         ((), "labels from 1, unrolled by column"),
         (("y == 1:labels", "y == 0:labels - 1", "h - Y", "h .- Y"), "labels from 0"),
+        (("hidden, inputs + 1)", "25, 401)"), "400-25-10 network"),
         (("[J, grad]", "[J, G1, G2]"), "matrices returned"),
         (("labels, X, y,", "X, y, labels,"), "labels from 1"),
     ],
@@ -133,6 +134,8 @@ def test_nothing_blocks_and_the_folder_is_left_as_it_was(check, write, tmp_path)
     [
         (("d2' * a1", "d2 * a1"), 17, "8x6 and 8x5 do not fit. In a matrix product"),
         (("T2(:, 2:end)) .*", "T2) .*"), 16, "a bias column"),
+        (("h - Y", "1 / h"), 15, "Write ./ to divide"),
+        (("ones(m, 1), X", "ones(1, m), X"), 9, "Arrays that are joined"),
         (("h - Y", "h - target"), 15, "'target' undefined"),
         (("h - Y", "h - * Y"), 15, "syntax error"),
         (("d3 =", "exit; d3 ="), 15, "the code exits"),

@@ -64,8 +64,11 @@ def _distance(case: Case, answer: Answer) -> tuple[bool, bool, bool, float]:
 
 def _best(readings: Iterable[Reading]) -> tuple[Reading, Answer]:
     """If the code raises under every reading, the error is that of the one that got furthest."""
-    answers, errors = [], []
+    answers: list[tuple[tuple[bool, bool, bool, float], Reading, Answer]] = []
+    errors = []
     for reading in readings:
+        if reading.last_resort and answers and not answers[0][1].last_resort:
+            break
         try:
             answer = reading.call(reading.case, 0.0)
         except Exception as error:

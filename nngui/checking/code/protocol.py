@@ -58,6 +58,8 @@ class Reading:
     strength: float = 0.7
     parts: Mapping[str, Sequence["Reading"]] = field(default_factory=dict)
     """Other parts of the file that give a gradient, and the readings of each."""
+    last_resort: bool = False
+    """It is slow, so it is tried only if the code has raised an error under all before it."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -45,11 +45,12 @@ def hint(kind: str, left: Shape, right: Shape, signs: Signs = PYTHON) -> str:
             return f"{rule} If a matrix product is meant, that is {signs.product}."
         return f"{rule} Check which layer each belongs to."
     rule = "In a matrix product, the first needs as many columns as the second has rows."
+    if left == right:
+        return f"{rule} Element by element, write {signs.elementwise}. Otherwise, transpose one."
     changes = {
         "transposing the first": left[0] == right[0],
         "transposing the second": left[-1] == right[-1],
         "swapping the two": left[0] == right[-1],
-        f"the element-wise {signs.elementwise}": left == right,
     }
     if fitting := [change for change, fits in changes.items() if fits]:
         return f"{rule} They would fit with {', or with '.join(fitting)}."

@@ -46,6 +46,7 @@ _ROLES = {
 _COURSE = list(_ROLES)[:7]
 # The widths of hidden layers. No two agree, so a transposed array cannot hide.
 _WIDTHS = (6, 5, 7, 9, 11)
+_PIXELS = 400
 _SCRAMBLED = Diagnosis(
     "Every block is scrambled.",
     "The numbers are right, but are unrolled in the other order than nn_params is.",
@@ -77,7 +78,7 @@ def _networks(roles: Sequence[str]) -> Iterator[tuple[tuple[int, ...], int]]:
     yield (4, *hidden, 3), 8
     # Some code takes ten classes for granted, or all of the course's sizes.
     yield (4, *hidden, 10), 12
-    yield (400, 25, *hidden[1:], 10), 12
+    yield (_PIXELS, 25, *hidden[1:], 10), 12
 
 
 def readings(code: Code, editor: Case) -> Iterator[Reading]:
@@ -91,7 +92,8 @@ def readings(code: Code, editor: Case) -> Iterator[Reading]:
                 *["y as a column"] * upright,
                 *["a ones column in X"] * ones,
             )
-            yield Reading(words, case, partial(_call, code, labels, upright, order, ones), "λ/2m")
+            call = partial(_call, code, labels, upright, order, ones)
+            yield Reading(words, case, call, "λ/2m", last_resort=sizes[0] == _PIXELS)
 
 
 def _call(

@@ -87,7 +87,8 @@ class OctaveCode(Code):
             for name, line in error.frames
             if Path(name).stem in self._files and line > 0
         ]
-        what = str(error).rstrip(". ")[:400]
+        # Octave's own "near line" may be a line of nngui's call.
+        what = re.sub(r" near line \d+.*", "", str(error)).rstrip(". ")[:400]
         if not frames:
             file = self._files[called]
             remedy = "It should be a function with the course's parameters, and set its results."
@@ -95,12 +96,18 @@ class OctaveCode(Code):
         (file, number), hint = frames[0], ""
         if len(found := _SHAPE.findall(what)) == 2:
             left, right = ((int(rows), int(columns)) for rows, columns in found)
-            kind = shapes.PRODUCT if what.startswith("operator *") else shapes.ELEMENTWISE
-            if "dimensions mismatch" in what:
-                kind = shapes.JOINED
+            hint = f"{_shape_hint(what, left, right)} "
             what = f"the shapes {left[0]}x{left[1]} and {right[0]}x{right[1]} do not fit"
-            hint = f"{shapes.hint(kind, left, right, shapes.OCTAVE)} "
         lines = file.text.rstrip().split("\n")
         place = Place(str(file.path), min(number, len(lines)))
         remedy = f"{hint}The line is: {lines[place.line - 1].strip()[:120]}"
         return CodeError(f"{place.words()}: {what}.", remedy, place, frames[-1][1])
+
+
+def _shape_hint(message: str, left: shapes.Shape, right: shapes.Shape) -> str:
+    """Only Octave's message says which operation it was."""
+    if message.startswith("operator /"):
+        return "Between matrices, / solves equations. Write ./ to divide element by element."
+    kind = shapes.PRODUCT if message.startswith("operator *") else shapes.ELEMENTWISE
+    joined = message.startswith(("vertical", "horizontal"))
+    return shapes.hint(shapes.JOINED if joined else kind, left, right, shapes.OCTAVE)
