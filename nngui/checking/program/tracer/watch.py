@@ -69,6 +69,8 @@ class Watch:
         self._repeats: dict[Loop, list[int]] = {}
         """Where each recorded round of a loop began, since the loop itself did."""
         self._deadline = 0.0
+        self._afterwards = 0
+        """Where on the last step's tape that step ends."""
         hooks.rounds = self
         if whole_run:
             self._record()
@@ -181,14 +183,13 @@ class Watch:
                 for r in node.refs
                 for n in r.nodes
             }
-            if any(each.old.nodes[0].index in weighing for each in updates.every):
+            if any(each.old.nodes[0].index in weighing for each in updates.last):
                 ended.loop.idle_updates += 1
             if ended.loop.idle_updates >= _TRIES:
                 self._finish(self._fallback)
 
     def _judge(self) -> None:
         tape, trial = self._hooks.recorder.tape, self._trial
-        self._hooks.recorder = Recorder(self._whole_run)
         if not (updates := find_updates(tape)).found:
             return
         trial.judge(tape, updates)
@@ -201,14 +202,13 @@ class Watch:
             self._stage, self._trial, self._fallback = Stage.SEARCHING, Trial(), findings
         elif trial.lacks_own_cost:
             self._stage, self._deadline = Stage.AFTERWARDS, process_time() + _AFTERWARDS_SECONDS
-            self._record()
+            self._hooks.on, self._afterwards = True, len(tape.nodes)
         else:
             self._finish(findings)
 
     def _conclude(self) -> NoReturn:
         self._hooks.on = False
         tape = self._hooks.recorder.tape
-        updates = find_updates(tape)
-        if not updates.found:  # Or the cost could be that of another network.
-            self._trial.hold_to(printed_on(tape))
+        if not find_updates(tape, self._afterwards).found:  # Or it could be another network's cost.
+            self._trial.hold_to(printed_on(tape, self._afterwards, self._trial.outputs))
         self._finish(self._trial.findings())

@@ -169,8 +169,10 @@ class Costs:
             return None
 
         def start(values: Values, slopes: Slopes) -> None:
+            # A cost is positive. A log-likelihood is not, and is a cost with its sign turned.
+            sign = np.sign(sum(np.sum(values[node.index]) for node in ends))
             for node in ends:
-                node.whole.spread(slopes, np.ones(node.shape))
+                node.whole.spread(slopes, np.full(node.shape, sign))
 
         own_terms = tuple(node for node in terms if node.index in forward)
         named = [i for i in sorted(forward) if i >= own_terms[0].index and network.name_of(i)]

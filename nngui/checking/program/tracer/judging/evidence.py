@@ -119,13 +119,11 @@ class Evidence:
     def _slopes_at(self, values: Values, calculator: Calculator, refs: list[Gather]) -> list[Array]:
         slopes: Slopes = {}
         self.cost.start(values, slopes)
-        sign, entries = 0.0, []
+        entries = []
         for node in reversed(self._forward):
             if node.index not in slopes:
                 slopes[node.index] = np.zeros(node.shape) if node.shape else 0.0
             slope = slopes[node.index]
-            if not sign and node in self.cost.terms:  # A likelihood is a cost with its sign turned.
-                sign = np.sign(np.sum(slope)) * (-1 if node.name in ("log", "log2", "log10") else 1)
             self._signatures.setdefault(node.index, []).append(signature(slope))
             if node.size < 2000 and len(entries) < 2000:
                 entries.append(np.ravel(slope))
@@ -135,7 +133,7 @@ class Evidence:
                 calculator.send_back(node, values, slopes, self._wanted)
             del slopes[node.index]
         self._entries.append(np.concatenate(entries or [np.zeros(1)])[:_MOST_ENTRIES])
-        return [ref.read_slopes(slopes) * (sign or 1) for ref in refs]
+        return [ref.read_slopes(slopes) for ref in refs]
 
     def _only_restates(self, node: Node) -> bool:
         """A root of the cost, as in RMSE, stands for the cost beneath it."""

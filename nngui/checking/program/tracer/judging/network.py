@@ -50,9 +50,12 @@ class Network:
             for index in parents:
                 self.users.setdefault(index, []).append(node)
         self.blocks = self._grouped(self._real_updates())
-        self.update_nodes = {
-            each.node.index for each in updates.every if each.old.nodes[0].index in self.weights
-        }
+        self.update_nodes: set[int] = set()
+        for update in (each for block in self.blocks for each in block.updates):
+            link: Update | None = update
+            while link:
+                self.update_nodes.add(link.node.index)
+                link = link.before
         self.varies = self.descendants(self.weights)
         """The nodes that have to be worked out again for other weights."""
         self.late = self.descendants(self.update_nodes)
@@ -127,17 +130,20 @@ class Network:
         if isinstance(ref, Whole) or len(users) > 300:
             return users[0]
         slot = ref.slots().flat[0]
-        return next((n for n in users if any(slot in each.slots() for each in n.refs)), users[0])
+        return next((n for n in users if any(np.any(each.slots() == slot) for each in n.refs)), users[0])
 
     def _real_updates(self) -> list[Update]:
         """A doubtful one counts if what it changes goes into the steps, as a rate does not alone."""
-        updates = list(self.updates.last.values())
+        updates = self.updates.last
         sure = [each for each in updates if each.sure]
         feeding = self.ancestors(each.node.index for each in sure)
-        own_steps = {each.node.index for each in self.updates.every}
+        first_sure = min(each.node.index for each in sure)
+        own_steps = {each.node.index for each in updates}
 
         def goes_forward(update: Update) -> bool:
             user = self.first_user(update.old)
+            if update.node.index in feeding and update.node.index < first_sure:
+                return False  # It is a sum that starts from the bias.
             onward = self.users.get(user.index, ())
             return user.index in feeding and not any(each.index in own_steps for each in onward)
 

@@ -36,7 +36,6 @@ def updated_too_soon(network: Network) -> Fault | None:
 def suspects_in(network: Network) -> list[tuple[Node, Ref]]:
     """Old numbers that a layer uses as weights or biases, and that no update changes."""
     updated = {slot for block in network.blocks for slot in block.old.slots().tolist()}
-    updated |= {s for each in network.updates.every for s in each.old.slots().ravel().tolist()}
     found = []
     for node in network.nodes:
         if node.index in network.feeds_steps and node.index not in network.late:

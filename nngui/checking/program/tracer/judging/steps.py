@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from time import process_time
 
 import numpy as np
@@ -64,6 +65,11 @@ class Trial:
     def lacks_own_cost(self) -> bool:
         """The steps worked out no cost, but the program may do so after them."""
         return self._last is not None and self._last.fit is not None and not self._last.printed
+
+    @property
+    def outputs(self) -> Iterable[int]:
+        """The nodes of the last step that depend on the weights."""
+        return self._last.network.depends if self._last else ()
 
     def hold_to(self, printed: list[Printed]) -> None:
         if self._last and printed:

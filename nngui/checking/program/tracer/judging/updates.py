@@ -29,23 +29,22 @@ class Update:
     old: Ref
     sure: bool
     """Its step depends on the weights themselves. If not, only its spelling makes it an update."""
+    before: Update | None = None
+    """An earlier update of the same weights, which this one goes on from."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class Updates:
-    """The last update of each weight within one training step."""
+    """One training step."""
 
-    last: dict[int, Update] = field(default_factory=dict)
-    """By the slot of the first weight that it changes."""
-    every: list[Update] = field(default_factory=list)
-    end: int = 0
+    last: list[Update]
+    """The last update of each weight."""
+    end: int
     """Where the step ends on the tape. After that, the new weights go forward again."""
-    repeated: bool = False
-    """Some weights were updated twice from the same old values."""
 
     @property
     def found(self) -> bool:
-        return any(each.sure for each in self.every)
+        return any(each.sure for each in self.last)
 
 
 def is_smooth(node: Node) -> bool:
@@ -75,7 +74,7 @@ class _Search:
     def run(self) -> Updates:
         for node in self._nodes:
             self._survey(node)
-        return self._follow() if self._candidates else Updates(end=len(self._tape.nodes))
+        return self._follow() if self._candidates else Updates([], len(self._tape.nodes))
 
     def _is_old(self, node: Node) -> bool:
         return (not node.name or node.index < self._start) and not node.born
@@ -105,7 +104,8 @@ class _Search:
             for base, step in (pair, pair[::-1])[: 1 + (node.name == "add")]:
                 for old in self._origins_of(base, node.size):
                     origins.append(old)
-                    used = old.nodes[0].index in self._first_use
+                    first = self._first_use.get(old.nodes[0].index, node)
+                    used = first.site.statement is not node.site.statement
                     if used and isinstance(step, Ref):
                         self._candidates.setdefault(node.index, []).append((old, step))
             if node.index in self._candidates or max(depths) <= 1:
@@ -121,9 +121,13 @@ class _Search:
                 self._first_use.setdefault(each.index, node)
 
     def _is_decay(self, factor: object) -> bool:
+        """Whether it is a number a little below one, as in `(1 - rate * decay) * w`."""
         if isinstance(factor, Ref):
-            factor = factor.read(self._tape.values) if not factor.shape else None
-        return isinstance(factor, (int, float, np.floating)) and bool(0.9 <= factor <= 1)
+            node = factor.nodes[0]
+            given = node.name == "sub" or (not node.name and node.size == 1 and node.value != 1)
+            simple = given and not factor.shape and self._depth_of(factor) <= 2
+            factor = factor.read(self._tape.values) if simple else None
+        return isinstance(factor, (float, np.floating)) and bool(0.9 <= factor <= 1)
 
     def _watched(self) -> dict[int, dict[int, int]]:
         """A bit for one number of each candidate, by node and slot. Of very many, only a sample."""
@@ -142,72 +146,78 @@ class _Search:
 
     def _follow(self) -> Updates:
         """Go through the tape, noting which of the candidates each node depends on."""
-        watched, updates = self._watched(), Updates(end=len(self._tape.nodes))
-        depends = {index: sum(slots.values()) for index, slots in watched.items()}
-        updated: dict[int, Update] = {}
-        after_update: set[int] = set()
-        sure_sites: set[int] = set()
-        unwatched: list[Update] = []
-
-        def depends_on(ref: Ref) -> int:
-            if isinstance(ref, Whole):
-                return depends.get(ref.index, 0)
-            mask, slots = 0, None
-            for each in ref.nodes:
-                if each.index in watched and ref.size < each.size:
-                    slots = slots or set(ref.slots().ravel().tolist())
-                    own = watched[each.index]
-                    mask |= sum(own[slot] for slot in (own.keys() & slots))
-                else:
-                    mask |= depends.get(each.index, 0)
-            return mask
-
+        self._bits = self._watched()
+        self._depends = {index: sum(slots.values()) for index, slots in self._bits.items()}
+        self._updates: dict[int, Update] = {}
+        self._late: set[int] = set()
+        end = len(self._tape.nodes)
         for node in self._nodes:
             parents = [each.index for ref in node.refs for each in ref.nodes]
-            if updated and self._goes_forward_again(node, parents, updated):
-                updates.end = node.index
+            if self._late and self._goes_forward_again(node, parents):
+                end = node.index
                 break
-            if after_update.intersection(parents):
-                after_update.add(node.index)
+            if not self._late.isdisjoint(parents):
+                self._late.add(node.index)
             mask = 0
             for ref in node.refs if is_smooth(node) else ():
-                mask |= depends_on(ref)
-            depends[node.index] = mask
-            for old, step in self._candidates.get(node.index, ()):
-                slot = first_slot(old)
-                bit = watched.get(owner_of(slot), {}).get(slot)
-                deep = self._depth_of(step) >= 2
-                continues = any(
-                    p in updated and first_slot(updated[p].old) == slot for p in parents
-                )
-                sure = bool(deep and bit and depends_on(step) & bit) or continues
-                if node.index in after_update and not node.site.stores_back and not continues:
-                    sure &= self._first_use[old.nodes[0].index].name != "sub"  # That is a target.
-                if sure or node.site.stores_back:
-                    updated[node.index] = update = Update(node, old, sure)
-                    updates.every.append(update)
-                    sure_sites |= {id(node.site)} if sure else set()
-                    after_update |= {node.index} if sure else set()
-                    break
-                if deep and (bit is None or depends_on(step)):
-                    unwatched.append(Update(node, old, False))
-        many = len(self._candidates) > _MOST_WATCHED
-        updates.every += [
-            each
-            for each in unwatched
-            if id(each.node.site) in sure_sites and each.node.index not in updated and many
-        ]
-        updates.every.sort(key=lambda each: each.node.index)
-        for each in updates.every:
-            updates.last[first_slot(each.old)] = each
-        return updates
+                mask |= self._depends_on(ref)
+            self._depends[node.index] = mask
+            pairs = self._candidates.get(node.index, ())
+            found = [self._as_update(node, old, step, parents) for old, step in pairs]
+            if update := max(filter(None, found), key=lambda each: each.sure, default=None):
+                self._updates[node.index] = update
+                self._late.update([node.index] * update.sure)
+        return Updates(self._last_of_each(end), end)
 
-    def _goes_forward_again(self, node: Node, parents: list[int], done: dict[int, Update]) -> bool:
+    def _depends_on(self, ref: Ref) -> int:
+        if isinstance(ref, Whole):
+            return self._depends.get(ref.index, 0)
+        mask = 0
+        for node in ref.nodes:
+            if node.index in self._bits and ref.size < node.size:
+                own = self._bits[node.index]
+                mask |= sum(own[slot] for slot in own.keys() & ref.slots().ravel().tolist())
+            else:
+                mask |= self._depends.get(node.index, 0)
+        return mask
+
+    def _as_update(self, node: Node, old: Ref, step: Ref, parents: list[int]) -> Update | None:
+        slot, site = first_slot(old), node.site
+        earlier = (self._updates[index] for index in parents if index in self._updates)
+        before = next((each for each in earlier if first_slot(each.old) == slot), None)
+        if before and before.sure:  # The new weights are changed some more, or are only used.
+            goes_on = site.stores_back or site.statement is before.node.site.statement
+            return Update(node, old, True, before) if goes_on else None
+        bit = self._bits.get(owner_of(slot), {}).get(slot, 0)
+        sure = self._depth_of(step) >= 2 and bool(self._depends_on(step) & bit)
+        if node.index in self._late and not site.stores_back:
+            sure &= self._first_use[old.nodes[0].index].name != "sub"  # That would be a target.
+        return Update(node, old, sure) if sure or site.stores_back else None
+
+    def _last_of_each(self, end: int) -> list[Update]:
+        """A line that surely updates some weights updates the others that pass through it too."""
+        updates = dict(self._updates)
+        sure = {id(each.node.site) for each in updates.values() if each.sure}
+        first = min((each.node.index for each in updates.values() if each.sure), default=end)
+        for index, pairs in self._candidates.items():
+            node, (old, _) = self._tape.nodes[index], pairs[0]
+            alike = id(node.site) in sure and index < end
+            unseen = first_slot(old) not in self._bits.get(old.nodes[0].index, {})
+            if alike and index not in updates and (unseen or index > first):
+                updates[index] = Update(node, old, sure=False)
+        last: dict[int, Update] = {}
+        for index in sorted(updates):
+            slot = first_slot(updates[index].old)
+            if updates[index].sure or slot not in last or not last[slot].sure:
+                last[slot] = updates[index]
+        return list(last.values())
+
+    def _goes_forward_again(self, node: Node, parents: list[int]) -> bool:
         """Whether it uses new weights in the very way that the forward pass used the old."""
         if node.name not in PRODUCTS:
             return False
         for index in parents:
-            if (update := done.get(index)) and update.sure:
+            if (update := self._updates.get(index)) and update.sure:
                 first = self._first_use[update.old.nodes[0].index]
                 others = [
                     self._depth_of(ref)

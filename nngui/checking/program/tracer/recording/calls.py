@@ -129,6 +129,7 @@ _LEFT_ALONE = frozenset(
         "seed",
     ]
 )
+_IN_PLACE = ("fill_diagonal", "copyto", "put", "putmask", "place", "put_along_axis")
 _REPEATABLE = ("numpy", "math", "scipy", "_operator")
 _LOOPS_OVER_ARGUMENTS = (zip, enumerate, list, tuple, reversed, sorted, iter)
 
@@ -189,13 +190,37 @@ def _call(
         return run()
     if name in _COPIES or name in _MOVES or name in _SECOND_DATA:
         return _rearranged(recorder, site, name, function, arguments, options, run())
+    if (name in _IN_PLACE or name.endswith(".at")) and is_array(arguments[0]):
+        return _in_place(recorder, site, name, function, arguments, options)
     if is_array(options.get("out")):
         recorder.shadows.before_change(options["out"])
     if name in ("sum", "fsum") and not holds_floats(arguments[0]) and not is_frame(arguments[0]):
         arguments = (_listed(arguments[0]), *arguments[1:])
         run = functools.partial(function, *arguments, **options)
-    repeat = np.sum if name == "fsum" else None if name.endswith(".at") else function
+    repeat = np.sum if name == "fsum" else function
     return recorder.apply(site, name, repeat, arguments, options, run)
+
+
+def _in_place(
+    recorder: Recorder,
+    site: Site,
+    name: str,
+    function: Function,
+    arguments: tuple[Any, ...],
+    options: dict[str, Any],
+) -> None:
+    """On the tape, it gives a changed copy of its first argument."""
+
+    def on_a_copy(array: Any, *others: Any, **its_options: Any) -> Any:
+        function(array := np.array(array, float), *others, **its_options)
+        return array
+
+    def run() -> Any:
+        function(*arguments, **options)
+        return arguments[0]
+
+    recorder.shadows.before_change(arguments[0])
+    recorder.apply(site, name, on_a_copy, arguments, options, run)
 
 
 def _listed(items: Any) -> Any:
@@ -244,11 +269,9 @@ def _rearranged(
     data, *others = arguments
     array, made = plain(data), plain(result)
     if is_array(array) and is_array(made) and array.dtype.kind != made.dtype.kind:
-        if array.dtype.kind in "bf":  # Between yes or no, whole numbers and fractions.
-            kind = float if made.dtype.kind == "f" else made.dtype
-            convert = functools.partial(np.asarray, dtype=kind)
-            return recorder.apply(site, "convert", convert, (data,), {}, lambda: result)
-        return result
+        kind = float if made.dtype.kind == "f" else made.dtype
+        convert = functools.partial(np.asarray, dtype=kind)
+        return recorder.apply(site, "convert", convert, (data,), {}, lambda: result)
     rest = {key: value for key, value in options.items() if key != "dtype"}
     try:
         if name in _SECOND_DATA and len(arguments) > (at := _SECOND_DATA[name]):

@@ -52,8 +52,12 @@ class Hooks:
         name = site.operator
         function = getattr(operator, name)
         run = getattr(operator, f"i{name.strip('_')}") if in_place else function
-        if not self.on or not _is_arithmetic(operands):
+        if not self.on:
             return run(*operands)
+        if not _is_arithmetic(operands):
+            if isinstance(result := run(*operands), float):  # Such as 1 / m.
+                self.recorder.shadows.note_birth(result)
+            return result
         if name == "mul" and _is_matrix_product(operands):
             name, function = "dot", np.dot
         if in_place and is_array(operands[0]):

@@ -103,7 +103,9 @@ class Recorder:
         data, result = plain(data), plain(result)
         if is_array(data) and is_array(result) and root_of(data) is root_of(result):
             return
-        if holds_floats(data) and not (is_array(data) and self.shadows.is_large_input(data)):
+        if not holds_floats(data):
+            self.shadows.note_birth(result)
+        elif not (is_array(data) and self.shadows.is_large_input(data)):
             self.shadows.bind_slots(result, on_slots(self.shadows.slots_of(data)))
 
     def copy(self, data: Any, result: Any) -> None:
@@ -218,9 +220,7 @@ class Recorder:
     def _note_decision(
         self, site: Site, name: str, arguments: tuple[Any, ...], refs: list[Ref], result: Any
     ) -> None:
-        if result is None and refs and is_array(arguments[0]):  # It may have worked in place.
-            self.shadows.bind(arguments[0], self._add(site, name, arguments[0], refs).whole)
-        elif isinstance(result, (bool, int, np.bool_, np.integer, tuple)):
+        if isinstance(result, (bool, int, np.bool_, np.integer, tuple)):
             tie = name in COMPARISONS and bool(operator.eq(*arguments))
             self.tape.decisions += [(site, ref, tie) for ref in refs]
 

@@ -45,8 +45,8 @@ class Overlay:
             real_mkdir(self._current(path), *others, **options)
 
         def rename(old: Any, new: Any, **options: Any) -> None:
-            if self._current(old) is not old:
-                self._copies[_full(new)] = self._current(old)
+            if _full(old) in self._copies:
+                self._copies[_full(new)] = self._copies[_full(old)]
 
         vars(builtins).update(open=open_file)
         vars(io).update(open=open_file)
@@ -67,9 +67,16 @@ class Overlay:
         return lambda path=".", **options: function(self._current(path), **options)
 
     def _current(self, path: Any) -> Any:
-        if isinstance(path, int) or not self._copies:
+        """A relative path that leads nowhere is tried from the folders above, as an editor would."""
+        if isinstance(path, int):
             return path
-        return self._copies.get(_full(path), path)
+        if copy := self._copies.get(_full(path)):
+            return copy
+        name = os.fsdecode(path)
+        if os.path.isabs(name) or os.access(name, os.F_OK):  # noqa: PTH117
+            return path
+        above = (os.path.join(*[".."] * up, name) for up in (1, 2, 3))  # noqa: PTH118
+        return next((each for each in above if os.access(each, os.F_OK)), path)
 
     def _redirect(self, path: Any, keep: bool) -> None:
         """From now on the path stands for a file in the scratch folder. It may `keep` its content."""
