@@ -40,13 +40,13 @@ class CheckSettings(Settings):
         compared=False,
     )
     time_limit: float = setting(
-        10.0,
+        60.0,
         "Time limit",
         "How many seconds your own code may run before it is stopped.",
         type=float,
         low=0.1,
         high=3600,
-        offers=(3, 10, 30, 120),
+        offers=(10, 30, 60, 300),
         invalidates=Invalidates.NOTHING,
         compared=False,
     )

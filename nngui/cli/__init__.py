@@ -12,6 +12,7 @@ from importlib import import_module
 
 from nngui.cli.arguments import parse
 from nngui.cli.statuses import BAD_INPUT, stopped_by
+from nngui.cli.terminal.printing import print_refusal_as_json
 from nngui.cli.terminal.signals import (
     catching_signals,
     keeping_handlers,
@@ -52,4 +53,6 @@ def _run(arguments: Namespace) -> int:
         problem = f"{error.strerror or error}."
     raise_if_stopped()  # An interrupted reader may have blamed the file.
     warn(f"nngui: {problem}")
+    if getattr(arguments, "json", False):
+        print_refusal_as_json(problem)
     return BAD_INPUT

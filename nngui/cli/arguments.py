@@ -4,11 +4,11 @@ from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpForm
 from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from nngui import __version__
+from nngui.cli.terminal.printing import print_refusal_as_json
 from nngui.data.samples import SAMPLES
-from nngui.files.exports import EXPORTS
 from nngui.training.experiment import GROUP_OF, SPECS, Experiment
 
 _TITLES = {
@@ -28,9 +28,19 @@ _SUBCOMMANDS = {
 }
 
 
+class _Parser(ArgumentParser):
+    wants_json = False
+
+    def error(self, message: str) -> NoReturn:
+        if self.wants_json:
+            print_refusal_as_json(message)
+        super().error(message)
+
+
 def parse(argv: Sequence[str]) -> Namespace:
     command = argv[0] if argv and argv[0] in _SUBCOMMANDS else "window"
     parser = _parser(command)
+    parser.wants_json = "--json" in argv
     arguments, extra = parser.parse_known_args(argv if command == "window" else argv[1:])
     if extra:
         meant = get_close_matches(argv[0], _SUBCOMMANDS, 1) if command == "window" else []
@@ -45,28 +55,30 @@ def changes(arguments: Namespace) -> dict[str, Any]:
     return {name: value for name, value in vars(arguments).items() if name in SPECS}
 
 
-def _parser(command: str) -> ArgumentParser:
+def _parser(command: str) -> _Parser:
     if command == "window":
         others = "".join(f"\n  {name:9}{text}" for name, text in _SUBCOMMANDS.items())
-        parser = ArgumentParser(
+        parser = _Parser(
             "nngui",
             f"nngui [FILE] [options]\n       nngui {'|'.join(_SUBCOMMANDS)} --help",
             f"Open the window.\n\nsubcommands, which need no display:{others}",
             formatter_class=RawDescriptionHelpFormatter,
         )
         parser.add_argument(
-            "data", nargs="?", metavar="FILE", help="data, a sample, a model or an experiment"
+            "data", nargs="?", metavar="FILE", help="data, a sample, a model, an experiment or code"
         )
         parser.add_argument("--version", action="version", version=f"nngui {__version__}")
     else:
         model = "MODEL " if command == "predict" else ""
-        parser = ArgumentParser(
-            f"nngui {command}", f"nngui {command} {model}DATA [options]", _SUBCOMMANDS[command]
+        data = "[DATA] [--code FILE]" if command == "check" else "DATA"
+        parser = _Parser(
+            f"nngui {command}", f"nngui {command} {model}{data} [options]", _SUBCOMMANDS[command]
         )
         if model:
             parser.add_argument("weights", type=Path, metavar="MODEL", help="a .npz or a .mat")
         parser.add_argument(
             "data",
+            nargs="?" if command == "check" else None,
             metavar="DATA",
             help=f"a data file, an experiment, or one of {', '.join(SAMPLES)}",
         )
@@ -88,9 +100,14 @@ def _parser(command: str) -> ArgumentParser:
         parser.add_argument("--json", action="store_true", help="print one JSON object")
     if command in ("check", "window"):
         parser.add_argument(
-            "--code", type=Path, metavar="FILE", help="check your own .py or notebook"
+            "--code", type=Path, metavar="FILE", help="check your own .py, .ipynb or .m file"
+        )
+        parser.add_argument(
+            "--python", type=Path, metavar="PATH", help="the interpreter that runs your program"
         )
     if command == "train":
+        from nngui.files.exports import EXPORTS  # Slow to import, and only train writes them.
+
         parser.add_argument(
             "--out",
             type=Path,

@@ -10,7 +10,12 @@ from nngui.ui.display import check_display
 
 
 def open_window(
-    file: str | None, changes: Changes, weights: Path | None, test: Path | None, code: Path | None
+    file: str | None,
+    changes: Changes,
+    weights: Path | None,
+    test: Path | None,
+    code: Path | None,
+    python: Path | None = None,
 ) -> int:
     """Run until the window closes, or nngui is asked to end. Gives the exit status."""
     if "PySide6.QtWidgets" not in sys.modules:
@@ -26,6 +31,8 @@ def open_window(
     window.files.open_at_start(file, changes, weights)
     if test:
         window.files.open_test(test)
+    if python:
+        window.inspector.python = python  # For this sitting only.
     if code:
         window.inspector.watch(code)
     sys.excepthook = lambda kind, error, trace: window.session.report(error)

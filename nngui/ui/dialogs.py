@@ -16,6 +16,13 @@ def ask_to_open(parent: QWidget, title: str, kinds: str = ANY_FILE) -> Path | No
     return _remembered(QFileDialog.getOpenFileName(parent, title, str(_folder()), kinds)[0])
 
 
+def ask_for_program(parent: QWidget, title: str) -> Path | None:
+    """Links are not followed: a virtual environment's python is one, and is known by its place."""
+    options = QFileDialog.Option.DontResolveSymlinks
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(_folder()), ANY_FILE, "", options)
+    return Path(name) if name else None
+
+
 def ask_to_save(parent: QWidget, title: str, suggestion: str) -> Path | None:
     """A name that is typed without a suffix gets the suggestion's."""
     suffix = Path(suggestion).suffix

@@ -7,6 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from nngui.analysis.users_code import CODE_SUFFIXES, is_code
 from nngui.checking.code.template import starter
 from nngui.data.formats.source import Source
 from nngui.data.parsing import read_table
@@ -43,11 +44,14 @@ class FileCommands:
             self._session.edit(**changes)
 
     def choose(self) -> None:
-        if path := ask_to_open(self._parent, "Open data, weights or an experiment"):
+        if path := ask_to_open(self._parent, "Open data, weights, an experiment or code"):
             self.open(path)
 
     def open(self, path: Path) -> None:
-        self._session.loading.open(Source.of(path))
+        if is_code(path):
+            self._inspector.watch(path)
+        else:
+            self._session.loading.open(Source.of(path))
 
     def paste(self) -> None:
         text = QGuiApplication.clipboard().text()
@@ -70,9 +74,8 @@ class FileCommands:
         )
 
     def choose_code(self) -> None:
-        if path := ask_to_open(
-            self._parent, "Check my code", "Python and notebooks (*.py *.ipynb)"
-        ):
+        kinds = f"Python, notebooks and Octave (*{' *'.join(CODE_SUFFIXES)})"
+        if path := ask_to_open(self._parent, "Check my code", kinds):
             self._inspector.watch(path)
 
     # Saving

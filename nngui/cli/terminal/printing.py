@@ -2,15 +2,22 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from nngui.cli.terminal.streams import say, warn
+from nngui.errors import InputError
 
 
 def print_json(result: Mapping[str, Any]) -> None:
     """JSON has no NaN or infinity, so they become null."""
     finite = json.loads(json.dumps(result), parse_constant=lambda name: None)
     say(json.dumps(finite, indent=2))
+
+
+def print_refusal_as_json(problem: str) -> None:
+    with suppress(InputError):  # The problem may be that standard output cannot be written.
+        print_json({"error": problem})
 
 
 def print_notes(notes: Iterable[str]) -> None:

@@ -1,16 +1,20 @@
 """Showing how far the work has come."""
 
+from __future__ import annotations
+
 import shutil
 import sys
 from collections.abc import Callable
 from time import monotonic
 from types import TracebackType
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from nngui.cli.terminal.signals import raise_if_stopped, stop_signal
 from nngui.cli.terminal.streams import warn
 from nngui.training.metrics import score_text
-from nngui.training.trainer import Trainer
+
+if TYPE_CHECKING:
+    from nngui.training.trainer import Trainer
 
 
 class StatusLine:

@@ -9,6 +9,8 @@ from nngui.ui.inspector import Inspector
 from nngui.ui.panels.backprop.steps import BackpropPanel
 from nngui.ui.panels.check.details import EpsilonPanel, SectionPanel, WorstPanel
 from nngui.ui.panels.check.overview import CheckPanel
+from nngui.ui.panels.check.source import SourcePanel
+from nngui.ui.panels.check.traced import BlocksPanel
 from nngui.ui.panels.check.verdict import VerdictPanel
 from nngui.ui.panels.data.columns import DataPanel
 from nngui.ui.panels.health.layers import HealthPanel
@@ -23,6 +25,7 @@ from nngui.ui.panels.runs.sweep import SweepPanel
 from nngui.ui.panels.shared_slice import SharedSlice
 from nngui.ui.preferences import preferences
 from nngui.ui.theme import GAP, theme
+from nngui.ui.window.check_layout import CheckLayout, Showing
 from nngui.ui.window.panel_pictures import add_picture_actions
 
 
@@ -58,22 +61,29 @@ class Pages(QTabWidget):
             SectionPanel(session, inspector),
             EpsilonPanel(session, inspector),
         )
-        evidence = self._across(
-            (CheckPanel(session, inspector, over_time=False), 58), (self.worst, 42)
-        )
+        self.source, self.blocks = SourcePanel(session, inspector), BlocksPanel(session, inspector)
+        self.evidence = CheckPanel(session, inspector, over_time=False)
+        evidence = self._across((self.evidence, 58), (self.worst, 42), (self.blocks, 42))
+        middle = QSplitter(handleWidth=GAP, childrenCollapsible=False)
+        middle.addWidget(self.source)
+        middle.addWidget(evidence)
         closer = self._across((self.section, 58), (self.epsilon, 42))
         inspector.attention_asked.connect(lambda: self.reveal(self.verdict))
 
         self.backprop, self.health = BackpropPanel(session, plane), HealthPanel(session)
         self.data, self.results = DataPanel(session), ResultsPanel(session)
         self.runs, self.sweep = RunsPanel(session), SweepPanel(session)
+        playground = self._down((top, 54), (bottom, 46))
+        check = self._down((self.verdict, 24), (middle, 39), (closer, 37))
+        self._inspector = inspector
+        self._check_layout = CheckLayout(
+            check, middle, self.source, evidence, self.worst, self.blocks, closer
+        )
+        inspector.changed.connect(self._follow_check)
         tabs: dict[str, tuple[str, QWidget]] = {
-            "playground": ("Playground", self._down((top, 54), (bottom, 46))),
+            "playground": ("Playground", playground),
             "backprop": ("Backprop", self.backprop),
-            "check": (
-                "Gradient check",
-                _scrolling(self._down((self.verdict, 24), (evidence, 39), (closer, 37))),
-            ),
+            "check": ("Gradient check", _scrolling(check)),
             "health": ("Layer health", self.health),
             "results": ("Results", self.results),
             "data": ("Data", self.data),
@@ -85,7 +95,6 @@ class Pages(QTabWidget):
             panel.maximise_asked.connect(self.maximise)
             add_picture_actions(panel)
             panel.grow.setVisible(self.indexOf(panel) < 0)
-        self._tall = (evidence, closer, self.runs, self.sweep)
         theme.changed.connect(self._keep_tall)
         self._keep_tall()
         self.reset_layout()
@@ -95,8 +104,18 @@ class Pages(QTabWidget):
 
     def _keep_tall(self) -> None:
         """Zoomed, or under a lesson, these pages scroll rather than squash their plots."""
-        for part in self._tall:
+        self._check_layout.keep_tall()
+        for part in (self.runs, self.sweep):
             part.setMinimumHeight(theme.px(190))
+
+    def _follow_check(self) -> None:
+        inspector, showing = self._inspector, Showing()
+        if inspector.path:
+            showing = Showing(True, inspector.report is not None, inspector.traced is not None)
+        if showing != self._check_layout.showing:
+            if any(map(self._check_layout.page.isAncestorOf, self._hidden)):
+                self.restore()
+            self._check_layout.show(showing)
 
     def _across(self, *parts: tuple[QWidget, int]) -> QSplitter:
         splitter = QSplitter(handleWidth=GAP, childrenCollapsible=False)
@@ -127,7 +146,9 @@ class Pages(QTabWidget):
         inner: QWidget | None = None if restoring else panel
         while inner and isinstance(splitter := inner.parentWidget(), QSplitter):
             others = (splitter.widget(i) for i in range(splitter.count()))
-            self._hidden += [each for each in others if each and each is not inner]
+            self._hidden += [
+                each for each in others if each and each is not inner and not each.isHidden()
+            ]
             inner = splitter
         for widget in self._hidden:
             widget.hide()
@@ -139,10 +160,13 @@ class Pages(QTabWidget):
 
     def reset_layout(self) -> None:
         self.restore()
+        self._check_layout.show(Showing())
         for splitter, shares in self._shares.items():
             splitter.setSizes(shares)
+        self._follow_check()
 
     def remember_layout(self) -> None:
         self.restore()
+        self._check_layout.show(Showing())  # As the next sitting starts.
         for index, splitter in enumerate(self._shares):
             preferences().setValue(f"splitter{index}", splitter.saveState())

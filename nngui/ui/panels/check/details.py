@@ -120,6 +120,7 @@ class SectionPanel(SlowPanel[tuple[str, Section]]):
     def work_for(self, frame: Frame) -> Callable[[Progress], tuple[str, Section]] | None:
         report, chosen = self._inspector.report, self._inspector.chosen
         if report is None or not report.checked:
+            self.subtitle.setText("")
             self.say(_WAITING)
             return None
         reach = max(2 * report.settings.epsilon, 1 if self.reach.value == "wide" else 0)

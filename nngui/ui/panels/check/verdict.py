@@ -1,13 +1,17 @@
 """The verdict of a check in full: each block, the diagnosis, and how the user's code was run."""
 
+from typing import NamedTuple
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QScrollArea
 
-from nngui.checking.report import Report
+from nngui.analysis.file_check import grounds
+from nngui.checking.program.tracer.findings import ERROR, FAIL, INCONCLUSIVE, PASS
 from nngui.session.frame import Frame
 from nngui.ui.adapter import QtSession
 from nngui.ui.editors.bugs import fill_bug_menu
+from nngui.ui.editors.interpreter import InterpreterChoice
 from nngui.ui.file_commands import FileCommands
 from nngui.ui.inspector import Inspector
 from nngui.ui.notation import notation
@@ -17,6 +21,17 @@ from nngui.ui.widgets.basics import Text, boxed, button, column, row, set_look, 
 from nngui.ui.widgets.fields import Field
 
 _MOST_BLOCKS = 12
+_MOST_LETTERS = 72  # On all the pills together, since users' names can be long.
+_INVITATION = (
+    "Turn on gradient checking, plant a bug, or check your own code: drop a script, a notebook or "
+    "an Octave file on this window."
+)
+
+
+class _Pill(NamedTuple):
+    name: str
+    verdict: str
+    difference: float
 
 
 class VerdictPanel(Panel):
@@ -37,9 +52,10 @@ class VerdictPanel(Panel):
         for each in (self.diagnosis, self.details):
             each.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.blocks = [Text() for _ in range(_MOST_BLOCKS)]
+        self._more = Text(look="muted")
         self.bugs = QMenu(self)
         self.bugs.aboutToShow.connect(lambda: fill_bug_menu(self.bugs, session))
-        planter = button(
+        planter = self._planter = button(
             "Plant a bug…",
             "Make a classic mistake on purpose, and watch the check find it",
             lambda: None,
@@ -47,7 +63,7 @@ class VerdictPanel(Panel):
         planter.setMenu(self.bugs)
         choose = button(
             "Check my code…",
-            "Check the backprop in a .py file or a notebook",
+            "Check the backprop in a Python script, a notebook or an Octave file",
             files.choose_code,
         )
         new = button(
@@ -58,16 +74,17 @@ class VerdictPanel(Panel):
         self._stop = button(
             "Back to nngui's own", "Stop checking your code", lambda: inspector.watch(None)
         )
-        self._limit = boxed(
-            row(Text("Time limit, s", "muted"), Field(session, "time_limit"), gap=GAP // 2)
-        )
+        self.python = InterpreterChoice(inspector)
+        python = row(Text("Python", "muted"), self.python, gap=GAP // 2)
+        limit = row(Text("Time limit, s", "muted"), Field(session, "time_limit"), gap=GAP // 2)
+        self._running = boxed(row(python, limit))
         text = self._text = QScrollArea(widgetResizable=True)
         text.setFrameShape(QScrollArea.Shape.NoFrame)
-        headline = row(self.verdict, (self.summary, 1), row(*self.blocks, gap=GAP // 2))
+        headline = row(self.verdict, (self.summary, 1), row(*self.blocks, self._more, gap=GAP // 2))
         text.setWidget(
             boxed(column(headline, self.diagnosis, self.details, None, gap=GAP * 3 // 4))
         )
-        self.arrange(column(text), self._limit, self._stop, planter, choose, new)
+        self.arrange(column(text), self._running, self._stop, planter, choose, new)
         self.setMinimumHeight(0)  # It is left to the text.
         inspector.changed.connect(self.redraw)
 
@@ -79,34 +96,34 @@ class VerdictPanel(Panel):
             return
         self._shown = shown
         self._stop.setVisible(inspector.path is not None)
-        self._limit.setVisible(inspector.path is not None)
-        self.subtitle.setText(
-            f"{inspector.path.name}, checked on each save"
-            if inspector.path
-            else "nngui's own backprop"
+        self._running.setVisible(inspector.path is not None)
+        self._planter.setVisible(inspector.path is None)
+        self.verdict.setVisible(bool(report or code))
+        self.subtitle.setText(inspector.path.name if inspector.path else "nngui's own backprop")
+        details = []
+        if report:
+            self._state(report.verdict.capitalize(), report.verdict, report.summary)
+            details = [f"Relative difference {report.relative_difference():.1e}. {report.coverage}"]
+        elif code:
+            self._state(code.verdict_name, code.findings.verdict, code.findings.summary)
+            details = [grounds(code.findings)]
+        elif inspector.path:
+            self.summary.setText(inspector.waiting)
+        else:
+            self.summary.setText("Checking…" if frame.checking else _INVITATION)
+        self.diagnosis.setText(notation.text(inspector.explanation))
+        self.details.setText(
+            "\n".join(filter(None, details + (code.findings.notes if code else [])))
         )
-        error = code.outcome.error if code else None
-        self.verdict.setVisible(bool(report or error))
-        self.verdict.setText(report.verdict.capitalize() if report else "Cannot run")
-        set_look(self.verdict, report.verdict if report else "inconclusive")
-        waiting = (
-            "Checking…"
-            if inspector.busy or (frame.checking and not inspector.path)
-            else "Turn on gradient checking, plant a bug, or check your own code."
-        )
-        self.summary.setText(
-            notation.text(report.summary) if report else error.what if error else waiting
-        )
-        self.diagnosis.setText(error.remedy if error else notation.text(inspector.explanation))
-        self.diagnosis.setVisible(bool(self.diagnosis.text()))
-        figures = (
-            [f"Relative difference {report.relative_difference():.1e}. {report.coverage}"]
-            if report
-            else []
-        )
-        self.details.setText("\n".join([*figures, *(code.details if code else [])]))
-        self._show_blocks(report)
+        for each in (self.diagnosis, self.details):
+            each.setVisible(bool(each.text()))
+        self._show_pills(self._pills())
         self._fit_text()
+
+    def _state(self, name: str, verdict: str, summary: str) -> None:
+        self.verdict.setText(name)
+        set_look(self.verdict, INCONCLUSIVE if verdict == ERROR else verdict)
+        self.summary.setText(notation.text(summary))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -116,16 +133,37 @@ class VerdictPanel(Panel):
         """The verdict is what the page is for, so it takes the room to be read whole."""
         if inside := self._text.widget():
             needed = max(0, inside.heightForWidth(self.width() - 3 * GAP))
-            self._text.setMinimumHeight(min(needed, theme.px(200)))
+            self._text.setMinimumHeight(min(needed, theme.px(140 if self._inspector.path else 200)))
 
-    def _show_blocks(self, report: Report | None) -> None:
-        blocks = report.blocks[-_MOST_BLOCKS:] if report else ()
-        for index, pill in enumerate(self.blocks):
-            pill.setVisible(index < len(blocks))
-        for pill, each in zip(self.blocks, blocks, strict=False):
-            assert report is not None
-            mark = {"pass": "✓", "fail": "✗"}.get(each.verdict, "?")
-            pill.setText(f"{notation.block(each.block)} {mark}")
-            difference = report.relative_difference(each.block.name)
-            pill.setToolTip(tip(f"{each.verdict}: relative difference {difference:.1e}"))
-            set_look(pill, each.verdict)
+    def _pills(self) -> list[_Pill]:
+        if report := self._inspector.report:
+            return [
+                _Pill(
+                    notation.block(each.block),
+                    each.verdict,
+                    report.relative_difference(each.block.name),
+                )
+                for each in report.blocks
+            ]
+        blocks = traced.blocks if (traced := self._inspector.traced) else []
+        return [_Pill(each.name, each.verdict, each.relative_difference) for each in blocks]
+
+    def _show_pills(self, pills: list[_Pill]) -> None:
+        shown = _those_that_fit(pills)
+        for index, label in enumerate(self.blocks):
+            label.setVisible(index < len(shown))
+        for label, (name, verdict, difference) in zip(self.blocks, shown, strict=False):
+            mark = {PASS: "✓", FAIL: "✗"}.get(verdict, "?")
+            label.setText(f"{name} {mark}")
+            label.setToolTip(tip(f"{verdict}: relative difference {difference:.1e}"))
+            set_look(label, verdict)
+        self._more.setText(f"+{len(pills) - len(shown):,} more")
+        self._more.setVisible(len(pills) > len(shown))
+
+
+def _those_that_fit(pills: list[_Pill]) -> list[_Pill]:
+    """The first to go are those that pass, and then those nearest the input."""
+    kept = sorted(range(len(pills)), key=lambda i: (pills[i].verdict != PASS, i))[-_MOST_BLOCKS:]
+    while sum(len(pills[i].name) + 3 for i in kept) > _MOST_LETTERS:
+        del kept[0]
+    return [pills[i] for i in sorted(kept)]
