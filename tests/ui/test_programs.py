@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QApplication
 
 from nngui.checking.program.tracer.findings import Findings, Mark, Place, Weights
 from nngui.cli import main
@@ -152,6 +153,7 @@ def test_a_named_form_keeps_its_panels_and_going_back_restores_the_page(user, wr
     user.click("Check again")
     user.settle()
     pages.restore()
+    QApplication.processEvents()
     assert not pages.blocks.isVisible()
     user.click("Back to nngui's own")
     user.until(lambda: pages.worst.geometry() == before)
