@@ -48,7 +48,7 @@ def check_file(
     try:
         with reading(path.name, "code"):
             path.open("rb").close()
-        is_named = path.suffix.lower() == ".m" or defines_a_form(path)
+        is_named = defines_a_form(path)
     except InputError as error:
         return _with_source(path, Findings(ERROR, error.what, error.remedy))
     if not is_named:
