@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from nngui.analysis.file_check import FileCheck
 from nngui.analysis.listing import read_listing
+from nngui.checking.code.forms import own
 from nngui.checking.code.recognising import defines_a_form
 from nngui.checking.code.sources import read_pieces
 from nngui.checking.program.launch import check_program
@@ -75,11 +76,9 @@ def _is_template(code: CodeCheck) -> bool:
 
     A program may have a function of that name for its own ends, which nngui then fails to call.
     """
-    from nngui.checking.code.forms import own
-
-    if code.outcome.form != own.TITLE:
-        return False
-    return code.report is not None or any(
+    if code.report:
+        return code.outcome.form == own.TITLE
+    return any(
         [each.arg for each in statement.args.args[:4]] == _TEMPLATE_PARAMETERS
         for piece in read_pieces(code.path)
         for statement in piece.statements

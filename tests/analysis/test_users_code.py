@@ -7,7 +7,7 @@ from nngui.analysis.users_code import check_file
 from nngui.checking.program.tracer.findings import Findings, Place
 from nngui.workspace.setup import Setup
 from tests import programs
-from tests.checking.test_code import coursework
+from tests.checking.samples import coursework
 
 A_SCRIPT = "\nfor epoch in range(3):\n    print(epoch)\n"
 WRONG_NIELSEN = coursework("nielsen", "def backprop(self, x, y):", "def backprop(self, x, y, z):")

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tests import programs
-from tests.checking.test_code import coursework
+from tests.checking.samples import coursework
 from tests.test_cli import python
 
 

@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QApplication
 from nngui.checking.program.tracer.findings import Findings, Mark, Place, Weights
 from nngui.cli import main
 from tests import programs
-from tests.checking.test_code import coursework
+from tests.checking.samples import coursework
+from tests.checking.test_octave import SIGMOID, SLOPE, needs_octave
 
 
 def drop(user, path):
@@ -158,6 +159,16 @@ def test_a_named_form_keeps_its_panels_and_going_back_restores_the_page(user, wr
     user.click("Back to nngui's own")
     user.until(lambda: pages.worst.geometry() == before)
     assert not pages.source.isVisible()
+
+
+@needs_octave
+def test_an_octave_exercise_opens_on_the_neighbour_that_is_wrong(user, write):
+    write(SIGMOID, "sigmoid.m")
+    write(SLOPE.replace("1 - sigmoid(z)", "1 - z"), "sigmoidGradient.m")
+    check(user, write(coursework("machine_learning", language="m"), "nnCostFunction.m"))
+    assert user.pages.source.files.currentText() == "sigmoidGradient.m  ✗"
+    assert shaded(user) == [(None, 3, "g = sigmoid(z) .* (1 - z);")]
+    assert user.pages.worst.isVisible()
 
 
 def test_a_script_on_the_command_line_is_code_and_not_data(monkeypatch):

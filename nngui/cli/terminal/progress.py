@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Self
 
 from nngui.cli.terminal.signals import raise_if_stopped, stop_signal
 from nngui.cli.terminal.streams import warn
-from nngui.training.metrics import score_text
 
 if TYPE_CHECKING:
     from nngui.training.trainer import Trainer
@@ -51,6 +50,7 @@ class StatusLine:
 
 def train_with_progress(trainer: Trainer, run: Callable[[Callable[[], bool]], None]) -> None:
     """Call `run`, which drives `trainer`. In `postponing_stop`, a signal ends it between steps."""
+    from nngui.training.metrics import score_text  # Not every user of the status line trains.
 
     def proceed() -> bool:
         if line.due():
