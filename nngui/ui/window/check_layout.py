@@ -46,7 +46,7 @@ class CheckLayout:
         if showing.code:
             self.evidence.setOrientation(Qt.Orientation.Vertical)
             self.evidence.setSizes([5800, 4200, 4200])
-            self.middle.setSizes([6200, 3800])
+            self.middle.setSizes([5800, 4200])  # In line with the row below.
             self.page.setSizes([1, 7000, 3000])  # The verdict takes just what its text needs.
         else:
             for splitter, state in self._own_states.items():
