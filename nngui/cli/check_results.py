@@ -98,10 +98,10 @@ def _refusal(findings: Findings) -> str:
 
 def _source_lines(check: FileCheck) -> list[str]:
     """The last line that was still right, and the faulty one, each after its place."""
-    places = {"right": check.findings.last_right, "fault": check.findings.fault}
+    places = {check.findings.last_right: "right", check.findings.fault: "fault"}
     shown = [
         (f"{label}  {place.words()}:", text)
-        for label, place in places.items()
+        for place, label in places.items()
         if place and (text := check.line_at(place))
     ]
     width = max((len(where) for where, _ in shown), default=0)

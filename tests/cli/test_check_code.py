@@ -25,6 +25,7 @@ def test_a_failure_quotes_the_faulty_line(cli, write):
     result = cli("check", write(programs.NO_SLOPE, "xor.py"))
     assert (result.status, result.out[:4]) == (1, "FAIL")
     assert f"fault  xor.py, line {programs.FAULTY_LINE}:  dZ1 = dA1 * 1.0" in result.out
+    assert result.out.count("dZ1 = dA1") == 1
     assert f"Checked all {programs.WEIGHTS} weights" in result.out
     assert ["W1", "fail"] in [line.split()[:2] for line in result.out.splitlines()]
 

@@ -62,6 +62,8 @@ def test_a_dropped_program_is_shown_at_its_fault_beside_the_evidence(user, write
     assert user.count(pages.evidence.slopes, "#1f78c8", 60) > 20
     assert (pages.blocks.isVisible(), pages.blocks.grid.cells.length) == (True, 4)
     assert not any(each.isVisible() for each in (pages.section, pages.epsilon, pages.worst))
+    last_line = pages.verdict.details
+    user.until(lambda: last_line.visibleRegion().boundingRect() == last_line.rect())
     pages.turn_to("playground")
     assert (pages.check.verdict.text(), pages.check.slopes.isVisible()) == ("Fail", True)
 
@@ -139,7 +141,7 @@ def test_the_users_words_stay_as_they_are(user, write, tracer):
     verdict, view = user.pages.verdict, user.pages.source.view
     assert (verdict.summary.text(), verdict.diagnosis.text()) == (name, "layer 1")
     assert (verdict.blocks[0].text(), view.toPlainText()) == (f"{name} ✗", f"{name} = 1")
-    assert view.remark_at(next(view.rows_in_view())[1].center().y()) == f"not {name}"
+    assert view.remark_at(next(view.rows_in_view())[1].center().y()).endswith(f"\nnot {name}")
 
 
 def test_a_named_form_keeps_its_panels_and_going_back_restores_the_page(user, write):

@@ -194,10 +194,10 @@ def _prose_font(size: int, bold: bool = False) -> QFont:
 
 
 def _write_remark(painter: QPainter, box: QRectF, note: Note) -> None:
-    """As far as the line leaves room. Hovering gives the whole of it."""
+    """Its first line, as far as there is room. Hovering gives the whole of it."""
     if box.width() > theme.px(70):
         remark = painter.fontMetrics().elidedText(
-            note.remark.replace("`", "").replace("\n", "; "),
+            note.remark.partition("\n")[0].replace("`", ""),
             Qt.TextElideMode.ElideRight,
             int(box.width()),
         )

@@ -34,10 +34,11 @@ class Slopes(Plot):
         blocks = findings.blocks
         if len(blocks) <= _MOST_COLOURS:
             groups = [(each.name, theme.series(i), [each]) for i, each in enumerate(blocks)]
-        else:
+        else:  # Blue for a pass, since small dots of green and red are hard to tell apart.
+            dots = {**_COLOURS, PASS: theme.series(0)}
             groups = [
                 (verdict, colour, members)
-                for verdict, colour in _COLOURS.items()
+                for verdict, colour in dots.items()
                 if (members := [each for each in blocks if each.verdict == verdict])
             ]
         self.legend = [(name, colour) for name, colour, _ in groups]

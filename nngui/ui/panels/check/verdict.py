@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QMenu, QScrollArea
+from PySide6.QtWidgets import QMenu, QScrollArea, QSizePolicy
 
 from nngui.analysis.file_check import grounds
 from nngui.checking.program.tracer.findings import ERROR, FAIL, INCONCLUSIVE, PASS
@@ -21,7 +21,7 @@ from nngui.ui.widgets.basics import Text, boxed, button, column, row, set_look, 
 from nngui.ui.widgets.fields import Field
 
 _MOST_BLOCKS = 12
-_MOST_LETTERS = 72  # On all the pills together, since users' names can be long.
+_PIXELS_A_LETTER = 8
 _INVITATION = (
     "Turn on gradient checking, plant a bug, or check your own code: drop a script, a notebook or "
     "an Octave file on this window."
@@ -78,6 +78,8 @@ class VerdictPanel(Panel):
         python = row(Text("Python", "muted"), self.python, gap=GAP // 2)
         limit = row(Text("Time limit, s", "muted"), Field(session, "time_limit"), gap=GAP // 2)
         self._running = boxed(row(python, limit))
+        for each in (self.verdict, *self.blocks):  # Beside a summary of several lines.
+            each.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         text = self._text = QScrollArea(widgetResizable=True)
         text.setFrameShape(QScrollArea.Shape.NoFrame)
         headline = row(self.verdict, (self.summary, 1), row(*self.blocks, self._more, gap=GAP // 2))
@@ -127,6 +129,7 @@ class VerdictPanel(Panel):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self._show_pills(self._pills())
         self._fit_text()
 
     def _fit_text(self) -> None:
@@ -149,7 +152,7 @@ class VerdictPanel(Panel):
         return [_Pill(each.name, each.verdict, each.relative_difference) for each in blocks]
 
     def _show_pills(self, pills: list[_Pill]) -> None:
-        shown = _those_that_fit(pills)
+        shown = _those_that_fit(pills, self.width() // 2 // theme.px(_PIXELS_A_LETTER))
         for index, label in enumerate(self.blocks):
             label.setVisible(index < len(shown))
         for label, (name, verdict, difference) in zip(self.blocks, shown, strict=False):
@@ -161,9 +164,9 @@ class VerdictPanel(Panel):
         self._more.setVisible(len(pills) > len(shown))
 
 
-def _those_that_fit(pills: list[_Pill]) -> list[_Pill]:
-    """The first to go are those that pass, and then those nearest the input."""
+def _those_that_fit(pills: list[_Pill], letters: int) -> list[_Pill]:
+    """Users' names can be long. Those that pass go first, then those nearest the input."""
     kept = sorted(range(len(pills)), key=lambda i: (pills[i].verdict != PASS, i))[-_MOST_BLOCKS:]
-    while sum(len(pills[i].name) + 3 for i in kept) > _MOST_LETTERS:
+    while sum(len(pills[i].name) + 3 for i in kept) > letters:
         del kept[0]
     return [pills[i] for i in sorted(kept)]
