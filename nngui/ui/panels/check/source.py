@@ -80,7 +80,9 @@ def notes_on(findings: Findings) -> dict[Place, Note]:
     if fault := findings.fault:
         if findings.verdict == FAIL:
             remark = notes[fault].remark if fault in notes and notes[fault].colour == "bad" else ""
-            notes[fault] = Note("✗", "bad", f"it first goes wrong here\n{remark}".strip(), highlighted=True)
+            notes[fault] = Note(
+                "✗", "bad", f"it first goes wrong here\n{remark}".strip(), highlighted=True
+            )
         else:
             notes[fault] = Note("!", "warn", "the check stopped here", highlighted=True)
     return notes
