@@ -1,16 +1,19 @@
 """Showing how far the work has come."""
 
+from __future__ import annotations
+
 import shutil
 import sys
 from collections.abc import Callable
 from time import monotonic
 from types import TracebackType
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from nngui.cli.terminal.signals import raise_if_stopped, stop_signal
 from nngui.cli.terminal.streams import warn
-from nngui.training.metrics import score_text
-from nngui.training.trainer import Trainer
+
+if TYPE_CHECKING:
+    from nngui.training.trainer import Trainer
 
 
 class StatusLine:
@@ -47,6 +50,7 @@ class StatusLine:
 
 def train_with_progress(trainer: Trainer, run: Callable[[Callable[[], bool]], None]) -> None:
     """Call `run`, which drives `trainer`. In `postponing_stop`, a signal ends it between steps."""
+    from nngui.training.metrics import score_text  # Not every user of the status line trains.
 
     def proceed() -> bool:
         if line.due():
