@@ -207,7 +207,7 @@ def test_the_template_runs_and_says_what_is_left_to_do(check):
 
 
 def test_the_command_line_gives_a_status_for_each_outcome(cli, write):
-    files = (coursework("own"), coursework("own", " / len(x)", ""), "x = 1")
+    files = (coursework("own"), coursework("own", " / len(x)", ""), "x = (")
     assert [cli("check", "spiral", "--code", write(text, "a.py")).status for text in files] == [
         0,
         1,

@@ -43,6 +43,11 @@ class Place:
         file = "" if beside and beside.file == self.file else f"{Path(self.file).name}, "
         return f"{file}{f'cell {self.cell}, ' if self.cell else ''}line {self.line}"
 
+    def heading(self, beside: Place | None = None) -> str:
+        """The same, to start a sentence. A file's name keeps its spelling."""
+        words = self.words(beside)
+        return words.capitalize() if beside and beside.file == self.file else words
+
 
 @dataclass(frozen=True)
 class Mark:

@@ -18,13 +18,13 @@ from typing import NoReturn
 from .findings import INCONCLUSIVE, Findings
 from .judging.costs import printed_on
 from .judging.steps import Trial
-from .judging.updates import PRODUCTS, find_updates
+from .judging.updates import changes_weights, find_updates
 from .recording.hooks import Hooks
 from .recording.operations import Recorder
 from .recording.sites import Loop
 
 _TRIES = 4
-_LONG = 30_000, 10_000_000
+_LONG = 5000, 10_000_000
 _TOO_LONG = 600_000, 150_000_000
 """Nodes, and numbers."""
 _AFTERWARDS_SECONDS = 0.4
@@ -68,6 +68,8 @@ class Watch:
         self._passed_over: set[Loop] = set()
         self._repeats: dict[Loop, list[int]] = {}
         """Where each recorded round of a loop began, since the loop itself did."""
+        self._stepped = True
+        """The training loop's last round took a step."""
         self._deadline = 0.0
         self._afterwards = 0
         """Where on the last step's tape that step ends."""
@@ -171,28 +173,22 @@ class Watch:
                 self._trial.judge(tape, updates)
                 self._finish(self._trial.findings())
             return
-        updates = find_updates(tape, ended.start)
-        if updates.found:
+        if find_updates(tape, ended.start).found:
             self._stage, self._training = Stage.JUDGING, ended.loop
+            self._trial = Trial(ended.loop.place)
             self._stop_recording()
-        elif len(updates.last) > 1 and not any(each.recorded for each in self._rounds):
-            weighing = {
-                n.index
-                for node in tape.nodes
-                if node.name in PRODUCTS
-                for r in node.refs
-                for n in r.nodes
-            }
-            if any(each.old.nodes[0].index in weighing for each in updates.last):
-                ended.loop.idle_updates += 1
+        elif not any(each.recorded for each in self._rounds) and changes_weights(tape):
+            ended.loop.idle_updates += 1
             if ended.loop.idle_updates >= _TRIES:
                 self._finish(self._fallback)
 
     def _judge(self) -> None:
         tape, trial = self._hooks.recorder.tape, self._trial
-        if not (updates := find_updates(tape)).found:
+        follows_a_step, updates = self._stepped, find_updates(tape)
+        self._stepped = updates.found
+        if not updates.found:
             return
-        trial.judge(tape, updates)
+        trial.judge(tape, updates, follows_a_step)
         if not trial.finished:
             return
         self._note(findings := trial.findings())

@@ -6,14 +6,18 @@ pass, or is on its way to being one. So the fault lies just after the last value
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from itertools import takewhile
+
 import numpy as np
 
-from ..findings import Cause, Mark, Place
+from ..findings import Cause, Place
 from ..recording.sites import Statement
 from ..recording.tape import Node, Ref
 from .calculus import is_elementwise
 from .evidence import Comparison, Evidence
 from .fault import Fault
+from .marks import meaning_of
 from .network import Block
 
 _MOST_TRIED = 400
@@ -35,9 +39,19 @@ _DERIVATIVES = (
 class Blame:
     """The search for the line, once some blocks are known to be wrong."""
 
-    def __init__(self, evidence: Evidence, comparisons: list[Comparison]) -> None:
+    def __init__(
+        self, evidence: Evidence, comparisons: list[Comparison], errors: Iterable[Node]
+    ) -> None:
+        """`errors` are the nodes that compare outputs with targets."""
+        self._errors = list(errors)
         self._evidence, self._network, self._cost = evidence, evidence.network, evidence.cost
         self._nodes, self._comparisons = evidence.network.tape.nodes, comparisons
+        self._informed = evidence.network.descendants(node.index for node in self._errors)
+        """What has met the targets. With a target of 1, a factor 1 - a could pass for the error."""
+        self._sound = self._network.ancestors(
+            node.index for each in comparisons if each.right for node in each.block.new.nodes
+        )
+        """What goes into the blocks that are right."""
         self._wrong = [each for each in comparisons if each.wrong]
 
     def fault(self) -> Fault:
@@ -64,21 +78,30 @@ class Blame:
         block, update = comparison.block, self._worst_update(comparison)
         network, evidence = self._network, self._evidence
         behind = network.ancestors([update.index]) - network.weights.keys()
-        backward = [i for i in sorted(behind, reverse=True) if self._nodes[i].name][:_MOST_TRIED]
-        right = next((self._nodes[i] for i in backward if evidence.slope_of(self._nodes[i])), None)
+        right = self._last_right(block, update, behind)
         if right is None:
             return self._at_the_output(block, behind, update)
-        onward = sorted(network.descendants([right.index]) & behind - {right.index})
-        chain = [self._nodes[index] for index in onward]
+        onward = network.descendants([right.index]) & behind - {right.index} - self._sound
+        chain = [self._nodes[index] for index in sorted(onward)]
         wrong = next((node for node in chain if network.namings(node.index)), update)
-        delta_of = [i for i in evidence.slope_of(right) if i in network.sums and self._at(i, block)]
-        if delta_of or (
-            evidence.slope_of(right) == [right.index] and right.name not in ("sub", "add")
-        ):
+        meanings = evidence.slope_of(right)
+        by_entry = meanings == [right.index] and right not in self._errors
+        if by_entry or any(i in network.sums and self._at(i, block) for i in meanings):
             return chain[0].index, self._after_delta(right, chain, block, update)
-        if not network.sums.isdisjoint(evidence.slope_of(right)):
+        if not network.sums.isdisjoint(meanings):
             return chain[0].index, self._in_sending_back(right, chain, wrong, block)
         return chain[0].index, self._in_the_slope(right, chain, wrong, block)
+
+    def _last_right(self, block: Block, update: Node, behind: set[int]) -> Node | None:
+        """The latest true slope behind an update, of something that its weight has a part in."""
+        old = next(each.old for each in block.updates if each.node is update)
+        affected = self._network.descendants(node.index for node in old.nodes)
+        informed = self._informed & behind or behind
+        nodes = [self._nodes[i] for i in sorted(informed, reverse=True) if self._nodes[i].name]
+        del nodes[_MOST_TRIED:]
+        # A delta times the learning rate is a slope too, but the line before says more.
+        nodes.sort(key=lambda node: self._in_update(node, block) and self._only_scales(node))
+        return next((n for n in nodes if not affected.isdisjoint(self._evidence.slope_of(n))), None)
 
     def _at(self, index: int, block: Block) -> bool:
         """Whether a forward node belongs to that block's layer."""
@@ -97,10 +120,7 @@ class Blame:
         ]
         others_right = any(each.right for each in self._comparisons)
         if others_right:
-            shared = network.ancestors(
-                u.node.index for each in self._comparisons if each.right for u in each.block.updates
-            )
-            own = [node for node in own if node.index not in shared]
+            own = [node for node in own if node.index not in self._sound]
         targets = [node for node in own if self._reads_target(node) and not others_right]
         node = (targets or own or [update])[0]
         name = self._name(node, update)
@@ -127,12 +147,21 @@ class Blame:
             cause = "A bias's gradient is its own unit's delta, summed over the examples."
         else:
             cause = "A weight's gradient is its unit's delta times the input that it weighs."
-        return Fault(Cause.PRODUCT, culprit.site.place, f"{lead} {cause}", self._where_named(right))
+        place = culprit.site.place
+        if all(self._in_update(node, block) and self._only_scales(node) for node in chain[:-1]):
+            namings = [
+                each for each, _ in network.namings(right.index, culprit.index) if each.target
+            ]
+            if len(namings) > 1:
+                place = namings[-1].place  # It was stored as the gradient there.
+        return Fault(Cause.PRODUCT, place, f"{lead} {cause}", self._where_named(right))
 
     def _in_sending_back(self, right: Node, chain: list[Node], wrong: Node, block: Block) -> Fault:
         """The delta of a layer above is right, and it has not reached this one."""
         lead = self._lead(wrong, right, chain[0])
-        cause = "Delta goes back through the weights that the forward pass used, transposed."
+        cause = (
+            "Delta goes back through the transpose of the forward weights, and then times g′(z)."
+        )
         place = chain[0].site.place
         return Fault(Cause.SENT_BACK, place, f"{lead} {cause}", self._where_named(right))
 
@@ -145,15 +174,25 @@ class Blame:
         last_right, same_layer = self._where_named(right), self._layer_mask(activation)
         factors = [
             (node, ref)
-            for node in chain
+            for node in takewhile(self._stays_in_layer, chain)
             if is_elementwise(node) and node.index not in network.update_nodes
             for ref in node.refs
             if self._is_factor(ref, right, node, same_layer)
         ]
+        if not factors and not self._at(activation, block):
+            cause = f"It sends back a value that lacks its layer's factor {slope}."
+            lead = self._lead(wrong, right, chain[0])
+            return Fault(Cause.NO_SLOPE, chain[0].site.place, f"{lead} {cause}", last_right)
         if not factors:
             return self._slope_left_out(right, chain[0], slope)
+        factors_in = factors[0][0].site.statement
+        factors.sort(key=lambda each: each[1].nodes[0].site.statement is not factors_in)
         (node, ref), lead = factors[0], self._lead(wrong, right, chain[0])
         factor = ref.nodes[0]
+        handed, when = (network.namings(factor.index, node.index) or [(None, 0)])[-1]
+        if handed and handed.returns and handed.only_renames and when > right.index >= factor.index:
+            text = f"this is not {slope}, the derivative of the activation, so {lead}"
+            return Fault(Cause.WRONG_SLOPE, handed.place, text, last_right)
         if factor.index in self._cost.forward or factor.site.statement is node.site.statement:
             cause = f"The factor {slope} is wrong."
             return Fault(Cause.WRONG_SLOPE, node.site.place, f"{lead} {cause}", last_right)
@@ -170,29 +209,52 @@ class Blame:
 
     def _slope_left_out(self, right: Node, user: Node, slope: str) -> Fault:
         """A line that only passes the value on is the likeliest to have lost the factor."""
-        network = self._network
+        network, cause = self._network, f"A factor {slope} is missing."
+        source = right  # As in `dZ = dA * 1`, the same slope may have had an earlier name.
+        for parent in (self._nodes[index] for index in network.parents[right.index]):
+            if self._evidence.slope_of(parent) == self._evidence.slope_of(right):
+                source = parent if network.name_of(parent.index) else source
         namings = [each for each, _ in network.namings(right.index, user.index)]
-        made_in = right.site.statement.function
-        passes_on = [
-            each
-            for each in namings
-            if each.only_renames and not (each.returns and each.function == made_in)
-        ]
-        cause = f"A factor {slope} is missing."
-        if passes_on:
-            name = f"`{passes_on[-1].target}`" if passes_on[-1].target else "what is returned"
-            text = f"{name} is used as the layer's delta, but is still {self._meaning(right)}."
-            return Fault(
-                Cause.NO_SLOPE, passes_on[-1].place, f"{text} {cause}", self._where_named(right)
-            )
         here = [each for each in namings if each.function == user.site.statement.function]
-        in_cost = right.index in self._cost.forward
-        place = user.site.place if in_cost or not here else here[0].place
-        name = network.name_of(right.index) or "this"
-        text = f"{name} is used as the layer's delta, but is {self._meaning(right)}. {cause}"
-        return Fault(Cause.NO_SLOPE, place, text, self._where_named(right))
+        own_line = here[0] if here and right.index not in self._cost.forward else None
+        culprit = self._passing_on(right, user) or own_line or user.site.statement
+        name, before = (
+            f"`{culprit.target}`" if culprit.target else "this",
+            self._where_named(source),
+        )
+        if before == culprit.place:
+            text = f"{name} is used as the layer's delta, but is still {self._meaning(right)}."
+            return Fault(Cause.NO_SLOPE, culprit.place, f"{text} {cause}", before)
+        text = (
+            f"{name} is not the slope of {self._cost.title}, though "
+            f"{network.name_of(source.index) or 'the value'} on {before.words(culprit.place)} is."
+        )
+        return Fault(Cause.NO_SLOPE, culprit.place, f"{text} {cause}", before)
 
     # Looking closer
+
+    def _passing_on(self, right: Node, user: Node) -> Statement | None:
+        """The last line that hands a value on unchanged, other than by returning what it made."""
+        made_in = right.site.statement.function
+        renames = [
+            each
+            for each, _ in self._network.namings(right.index, user.index)
+            if each.only_renames and not (each.returns and each.function == made_in)
+        ]
+        return renames[-1] if renames else None
+
+    def _stays_in_layer(self, node: Node) -> bool:
+        weighs = not self._network.weights.keys().isdisjoint(self._network.parents[node.index])
+        return not weighs or node.index in self._network.update_nodes
+
+    def _only_scales(self, node: Node) -> bool:
+        moving = [ref for ref in node.refs if ref.nodes[0].index in self._network.varies]
+        fixed = [ref for ref in node.refs if ref not in moving]
+        is_input = any(ref.nodes[0].index in self._cost.forward for ref in fixed)
+        return node.name in ("mul", "truediv", "neg") and len(moving) == 1 and not is_input
+
+    def _in_update(self, node: Node, block: Block) -> bool:
+        return node.site.statement is block.node.site.statement
 
     def _layer_mask(self, index: int) -> int:
         """The blocks of the last layer that a forward node depends on."""
@@ -205,7 +267,7 @@ class Blame:
         if node.index not in network.varies or not node.name:
             return False
         behind = network.ancestors([node.index])
-        if right.index in behind or node.index in network.late:
+        if right.index in behind or node.index in network.late or node.index in self._informed:
             return False
         made_for_it = node.index not in self._cost.forward
         return made_for_it or any(network.weights.get(index, 0) & layer for index in behind)
@@ -247,7 +309,7 @@ class Blame:
     def _reads_target(self, node: Node) -> bool:
         """A target is read by the cost, and is neither an input nor a constant."""
         network = self._network
-        if node in self._cost.errors:
+        if node in self._errors:
             return True
         fixed = [n for ref in node.refs for n in ref.nodes[:1] if n.index not in network.varies]
         whole_numbers = not any(node.site.literal) and len(node.refs) < len(node.arguments[:2])
@@ -292,50 +354,3 @@ class Blame:
 
     def _meaning(self, right: Node) -> str:
         return meaning_of(self._evidence, right)
-
-
-def meaning_of(evidence: Evidence, right: Node) -> str:
-    network = evidence.network
-    names = (network.name_of(i) for i in reversed(evidence.slope_of(right)) if i != right.index)
-    name = next(filter(None, names), "")
-    if not name:
-        in_layer = not network.sums.isdisjoint(evidence.slope_of(right))
-        name = "a layer's weighted sums" if in_layer else "a layer's outputs"
-    return f"the slope of {evidence.cost.title} with respect to {name}"
-
-
-def marks_of(evidence: Evidence, comparisons: list[Comparison]) -> list[Mark]:
-    """A tick for each line that makes true slopes, and a cross for each that makes wrong ones."""
-    network, verdicts = evidence.network, dict[Statement, list[Mark]]()
-    gradients = {
-        node.index: f"the gradient for `{network.block_names[each.block]}`"
-        for each in comparisons
-        for stage, _ in each.right
-        for node in (stage.ref or each.block.new).nodes
-    }
-    gradients |= {
-        node.index: f"`{network.block_names[each.block]}` goes by its true gradient"
-        for each in comparisons
-        if each.right
-        for node in each.block.new.nodes
-    }
-    wrong = network.ancestors(n.index for c in comparisons if c.wrong for n in c.block.new.nodes)
-    right_ones: list[int] = []
-    doubtful: list[tuple[Statement, int]] = []
-    for statement, _, ref in network.tape.names:
-        node, seen = ref.nodes[0], verdicts.setdefault(statement, [])
-        if len(seen) >= 12 or not node.name or node.index not in network.feeds_steps:
-            continue
-        if node.index in gradients or evidence.slope_of(node):
-            remark = gradients.get(node.index) or meaning_of(evidence, node)
-            seen.append(Mark(statement.place, statement.target, True, remark))
-            right_ones.append(node.index)
-        elif node.index in wrong and node.index not in evidence.cost.forward:
-            doubtful.append((statement, node.index))
-    spoiled = network.descendants(right_ones) - network.ancestors(right_ones)
-    for statement, index in doubtful:
-        if index in spoiled:
-            verdicts[statement].append(
-                Mark(statement.place, statement.target, False, "not a true slope")
-            )
-    return [min(marks, key=lambda mark: mark.right) for marks in verdicts.values() if marks]

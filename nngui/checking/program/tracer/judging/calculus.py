@@ -44,7 +44,9 @@ class UnknownSlope(Exception):
 
 def is_elementwise(node: Node) -> bool:
     if node.name == "dot":
-        return not all(each.shape if isinstance(each, Ref) else np.ndim(each) for each in node.arguments[:2])
+        return not all(
+            each.shape if isinstance(each, Ref) else np.ndim(each) for each in node.arguments[:2]
+        )
     function = node.function
     from_math = getattr(function, "__module__", "") == "math" and node.name != "prod"
     return node.name in _ALSO_ELEMENTWISE or isinstance(function, np.ufunc) or from_math

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
@@ -14,6 +15,8 @@ from .network import Network
 from .updates import PRODUCTS, is_smooth
 
 _MOST_OWN = 4
+_COST_NAME = re.compile(r"(?i)loss|cost|err|mse|sse|^[JELC]$")
+"""It only picks the name to quote, among those that a cost is given on its way."""
 
 
 class Kind(Enum):
@@ -175,8 +178,9 @@ class Costs:
                 node.whole.spread(slopes, np.full(node.shape, sign))
 
         own_terms = tuple(node for node in terms if node.index in forward)
-        named = [i for i in sorted(forward) if i >= own_terms[0].index and network.name_of(i)]
-        name = network.name_of(named[0]) if named else "cost"
+        onward = (index for index in sorted(forward) if index >= own_terms[0].index)
+        names = (each.target for index in onward for each, _ in network.namings(index))
+        name = next((f"`{each}`" for each in names if _COST_NAME.search(each)), "cost")
         return Cost(f"your {name}", own_terms[0].site.place, forward, start, terms=own_terms)
 
     def _usual(self) -> list[Cost]:

@@ -7,10 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ..recording.tape import Array, Gather, Node, Slopes, Values, owner_of, position_of
+from ..recording.tape import Array, Gather, Node, Ref, Slopes, Values, owner_of, position_of
 from .calculus import Calculator, is_elementwise
 from .costs import Cost
 from .network import Block, Network
+from .updates import is_smooth
 
 _NEGLIGIBLE = 1e-9
 _MOST_STAGES = 60
@@ -78,7 +79,8 @@ def signature(value: Array) -> tuple[float, float, float]:
     if not getattr(value, "shape", ()):
         return abs(value), abs(value), value
     value = np.asarray(value, float).ravel("K")
-    return np.abs(value).sum(), np.sqrt(value @ value), np.cbrt((value * value) @ value)
+    squares = value * value
+    return np.abs(value).mean(), np.sqrt(squares.mean()), np.cbrt(squares @ value / value.size)
 
 
 class Evidence:
@@ -96,7 +98,9 @@ class Evidence:
         self.network, self.cost, self.points = network, cost, points
         extra = network.descendants(node.index for each in suspects for node in each.nodes)
         self._wanted = (network.depends.keys() | extra) & cost.forward
-        self._forward = [node for node in network.nodes if node.index in self._wanted]
+        self._forward = [
+            node for node in network.nodes if node.index in self._wanted and is_smooth(node)
+        ]
         self._signatures: dict[int, list[tuple[float, float, float]]] = {}
         self._entries: list[Array] = []
         refs = [*(block.old for block in network.blocks), *suspects]
@@ -152,17 +156,13 @@ class Evidence:
     @cached_property
     def tolerance(self) -> float:
         """The small numbers that guard a logarithm or a division make the slopes a little off."""
-        guards = [0.0]
-        for node in self.network.nodes:
-            if node.name == "add" and node.index in self.network.depends:
-                for each in node.arguments:
-                    value = each.nodes[0].value if hasattr(each, "nodes") else each
-                    known = getattr(each, "nodes", [node])[0].index not in self.network.weights
-                    if known and isinstance(value, float) and 0 < value <= 1e-4:
-                        varies = (
-                            hasattr(each, "nodes") and each.nodes[0].index in self.network.varies
-                        )
-                        guards.append(0 if varies else value)
+        network, guards = self.network, [0.0]
+        for node in network.nodes:
+            for each in node.arguments if node.name == "add" else ():
+                fixed = isinstance(each, Ref) and each.nodes[0].index not in network.varies
+                value = each.nodes[0].value if fixed else each
+                if isinstance(value, float) and 0 < value <= 1e-4 and node.index in network.depends:
+                    guards.append(value)
         return min(0.02, max(1e-6 if self.has_penalty else 1e-3, 200 * max(guards)))
 
     # Which of the program's values are true slopes
@@ -193,12 +193,13 @@ class Evidence:
         if not own.any() or (node.size == 1 and np.ptp(own[0, :, 2]) == 0):
             return [], 0
         (nodes, sizes, table), own = self._table, _unit(own)
-        for sign in (1, -1):
-            near = np.abs(table - own * [1, 1, sign]).max(axis=(1, 2)) < max(
-                2e-4, self.tolerance / 3
-            )
-            if found := [nodes[i].index for i in np.flatnonzero(near & (sizes == node.size))]:
-                return found, sign
+        signs = np.zeros(len(nodes))
+        for sign in (-1, 1):
+            gaps = np.abs(table - own * [1, 1, sign]).max(axis=(1, 2))
+            signs[(gaps < max(2e-4, self.tolerance / 3)) & (sizes == node.size)] = sign
+        if found := np.flatnonzero(signs).tolist():
+            main = next((i for i in found if nodes[i].index in self.network.sums), found[-1])
+            return [nodes[i].index for i in found], float(signs[main])
         if node.size == 1 and len({len(each) for each in self._entries}) == 1:
             entries = np.array(self._entries).T  # The forward pass may have been on whole arrays.
             entries = entries / np.linalg.norm(entries, axis=1, keepdims=True).clip(1e-300)

@@ -130,7 +130,9 @@ class Network:
         if isinstance(ref, Whole) or len(users) > 300:
             return users[0]
         slot = ref.slots().flat[0]
-        return next((n for n in users if any(np.any(each.slots() == slot) for each in n.refs)), users[0])
+        return next(
+            (n for n in users if any(np.any(each.slots() == slot) for each in n.refs)), users[0]
+        )
 
     def _real_updates(self) -> list[Update]:
         """A doubtful one counts if what it changes goes into the steps, as a rate does not alone."""

@@ -7,12 +7,13 @@ from collections import Counter
 import numpy as np
 
 from ..findings import Cause
-from ..recording.tape import Gather, Node, Ref, Values
+from ..recording.tape import Node, Ref, Values
 from .calculus import Calculator
+from .costs import Cost
 from .evidence import Comparison, Evidence, Stage
 from .fault import Fault
 from .network import Block, Network
-from .updates import MATRIX_PRODUCTS, PRODUCTS
+from .updates import PRODUCTS
 
 
 def updated_too_soon(network: Network) -> Fault | None:
@@ -33,59 +34,24 @@ def updated_too_soon(network: Network) -> Fault | None:
     return None
 
 
-def suspects_in(network: Network) -> list[tuple[Node, Ref]]:
-    """Old numbers that a layer uses as weights or biases, and that no update changes."""
-    updated = {slot for block in network.blocks for slot in block.old.slots().tolist()}
-    found = []
+def not_reset(network: Network, cost: Cost) -> Fault | None:
+    """A sum of gradients that goes on from the step before. Momentum would have damped it."""
     for node in network.nodes:
-        if node.index in network.feeds_steps and node.index not in network.late:
-            for ref in node.refs if node.name in PRODUCTS | {"add"} and len(node.refs) == 2 else ():
-                if _looks_like_weights(network, node, ref):
-                    slots = ref.slots().ravel()
-                    if still := [slot for slot in slots.tolist() if slot not in updated]:
-                        found.append((node, network.tape.ref(np.array(still))))
-    return found[:200]
-
-
-def _looks_like_weights(network: Network, node: Node, ref: Ref) -> bool:
-    if any(each.name or each.born for each in ref.nodes) or ref.size > 2_000_000:
-        return False
-    if any(each.index in network.weights for each in ref.nodes):
-        return node is network.first_user(ref)
-    other = node.refs[node.refs[0] is ref]
-    first_use = node is network.first_user(ref)
-    weighs = other.nodes[0].index in network.weights
-    if node.name == "add":
-        only_added = all(each.name == "add" for each in network.users[ref.nodes[0].index][:50])
-        return other.nodes[0].index in network.sums and (only_added or first_use)
-    if weighs or not first_use:
-        return False
-    summed = any(user.name in ("add", "sum") for user in network.users.get(node.index, ()))
-    if (
-        node.name in MATRIX_PRODUCTS
-    ):  # In a first layer, the inputs are the ones that are read again.
-        mine, theirs = (len(network.users[each.nodes[0].index]) for each in (ref, other))
-        inputs = other.nodes[0].index in network.varies or (mine, ref.size) < (theirs, other.size)
-        return inputs and ref.size > 1
-    in_layer = any(user.index in network.sums for user in network.users.get(node.index, ()))
-    return not ref.shape and summed and in_layer and len(network.users[ref.nodes[0].index]) <= 2
-
-
-def never_moves(evidence: Evidence, suspects: list[tuple[Node, Ref]]) -> Fault | None:
-    network = evidence.network
-    for (node, ref), slopes in zip(suspects, evidence.of_suspects):
-        if node.index in evidence.cost.forward and np.abs(slopes).max() > 1e-9 * evidence.largest:
-            at = next(i for i, each in enumerate(node.refs) if ref.nodes[0] in each.nodes)
-            name = node.site.operands[at] if at < len(node.site.operands) else "a weight"
-            kind = "bias" if node.name == "add" else "weight"
-            part = "some of " if ref.nodes[0].index in network.weights else ""
-            for statement, time, _ in network.tape.names:
-                if statement.target == name and time > node.index and not statement.only_renames:
-                    if not part and statement is not node.site.statement and node.shape:
-                        text = f"`{name}` is replaced here, rather than moved by its gradient."
-                        return Fault(Cause.STEP, statement.place, text)
-            text = f"{part}`{name}` is used as a {kind}, but never moves. Give it an update too."
-            return Fault(Cause.NEVER_MOVES, node.site.place, text)
+        if node.name != "add" or not node.site.stores_back or len(node.refs) != 2:
+            continue
+        (old, *_), (added, *_) = (ref.nodes for ref in node.refs)
+        is_memory = not old.name and not old.born and old.index not in network.weights
+        if not (is_memory and node.index in network.feeds_steps and added.index in network.depends):
+            continue
+        name, onward = node.site.statement.target, network.users[node.index]
+        damped = network.first_user(node.refs[0]) is not node or any(
+            user.name == "mul" and user.site.statement.target == name for user in onward
+        )
+        squares = added.name in ("pow", "square", "abs") or len(set(added.refs)) < len(added.refs)
+        forward = node.index in cost.forward
+        if not (damped or squares or forward) and np.any(node.refs[0].read(network.tape.values)):
+            text = f"`{name}` still holds the gradient of the step before. Reset it for each step."
+            return Fault(Cause.NOT_RESET, node.site.place, text)
     return None
 
 
@@ -102,9 +68,8 @@ class Steps:
         }
         """For each block, the last numbers that are still in proportion to its gradient."""
 
-    def fault(self, after_another_step: bool) -> Fault | None:
-        leftovers = self._not_reset() if after_another_step else None
-        return leftovers or self._meddled_with() or self._uphill() or self._out_of_scale()
+    def fault(self) -> Fault | None:
+        return self._meddled_with() or self._uphill() or self._out_of_scale()
 
     def _optimiser(self, block: Block) -> list[Node]:
         """The nodes between the gradients and a block's update."""
@@ -112,7 +77,7 @@ class Steps:
             node.index
             for right in self._right.values()
             for stage, _ in right
-            for node in (stage.ref.nodes if stage.ref else ())
+            for node in _nodes_of(stage)
         ]
         between = self._network.ancestors((n.index for n in block.new.nodes), short_of=gradients)
         return [self._nodes[index] for index in sorted(between) if self._nodes[index].name]
@@ -125,7 +90,7 @@ class Steps:
         """An optimiser works from gradients. It has no use for activations, or for a constant."""
         network = self._network
         for block in (each for each in self._right if not self._is_plain(each)):
-            own = {n.index for s, _ in self._right[block] for n in (s.ref.nodes if s.ref else ())}
+            own = {n.index for s, _ in self._right[block] for n in _nodes_of(s)}
             onward, nodes = network.descendants(own), self._optimiser(block)
             forward = {n.index for n in nodes} & self._evidence.cost.forward & network.varies
             tainted = network.descendants(i for i in forward if self._is_activation(i))
@@ -141,26 +106,6 @@ class Steps:
 
     def _is_activation(self, index: int) -> bool:
         return not self._network.sums.isdisjoint(self._network.ancestors([index]))
-
-    def _not_reset(self) -> Fault | None:
-        network = self._network
-        for block, right in self._right.items():
-            own = {n.index for stage, _ in right for n in (stage.ref.nodes if stage.ref else ())}
-            for node in self._optimiser(block) if not self._is_plain(block) else ():
-                if (
-                    node.name == "add"
-                    and node.index not in network.update_nodes
-                    and node.site.stores_back
-                ):
-                    old = [r for r in node.refs if not r.nodes[0].name and not r.nodes[0].born]
-                    kept = [r for r in old if np.any(r.read(network.tape.values))]
-                    users = network.users[node.index]
-                    damped = any(
-                        u.site.statement.target == node.site.statement.target for u in users
-                    )
-                    if kept and own & {*network.parents[node.index]} and not damped:
-                        return _left_over(node, block)
-        return None
 
     def _direction(self, block: Block) -> float:
         """The share of the block's weights that go downhill, less the share that go up."""
@@ -211,7 +156,7 @@ class Steps:
         evidence, behind = self._evidence, self._network.ancestors([block.node.index])
         signs = {i: evidence.sign_of(self._nodes[i]) for i in sorted(behind)[-300:]}
         for stage, factor in self._right[block]:
-            for node in stage.ref.nodes if stage.ref else ():
+            for node in _nodes_of(stage):
                 if node.index in behind:
                     signs[node.index] = float(np.sign(factor))
         return [(self._nodes[i], sign) for i, sign in sorted(signs.items()) if sign]
@@ -231,21 +176,41 @@ class Steps:
         return flips[0] if flips and not same_as_others else block.node
 
     def _named(self, block: Block) -> list[tuple[Stage, float]]:
-        return [
-            (stage, abs(factor))
-            for stage, factor in self._right[block]
-            if stage.ref and self._network.name_of(stage.ref.nodes[0].index)
-        ]
+        """The stages that have names. A delta that has yet to be multiplied by its input is none."""
+        behind, found = self._network.ancestors([block.node.index]), []
+        for stage, factor in self._right[block]:
+            for node in [each for each in _nodes_of(stage) if each.index in behind][:1]:
+                if any(
+                    self._weighs_input(each)
+                    for each in self._network.users[node.index]
+                    if each.index in behind and each.name == "mul" and not node.shape
+                ):
+                    return found
+                found += [(stage, abs(factor))] * bool(self._network.name_of(node.index))
+        return found
+
+    def _weighs_input(self, product: Node) -> bool:
+        """Whether it, or the product that it goes into, has an input of the network as a factor."""
+        onward = [user for user in self._network.users.get(product.index, ()) if user.name == "mul"]
+        return any(
+            each.nodes[0].index in self._evidence.cost.forward
+            if isinstance(each, Ref)
+            else not literal
+            for node in (product, *onward[:1])
+            for each, literal in zip(node.arguments, node.site.literal)
+        )
 
     def _rates(self, block: Block) -> frozenset[float]:
         """The constants by which the update scales the gradient."""
         network, statement = self._network, block.node.site.statement
-        staged = [stage.ref for stage, _ in self._right[block] if stage.ref]
-        inside = [
-            ref for ref in staged if ref.nodes[0].site and ref.nodes[0].site.statement is statement
-        ]
-        named: list[Gather] = [stage.ref for stage, _ in self._named(block) if stage.ref]
-        stop = [node.index for ref in (named or inside)[-1:] for node in ref.nodes]
+        stop = {node.index for stage, _ in self._named(block)[-1:] for node in _nodes_of(stage)}
+        if not stop:  # The gradient is worked out in the update's own line.
+            behind = (
+                self._nodes[i] for i in network.ancestors([block.node.index]) & network.varies
+            )
+            stop = {
+                each.index for each in behind if each.name and each.site.statement is not statement
+            }
         rates = set()
         for index in network.ancestors([block.node.index], {*stop, *self._evidence.cost.forward}):
             node = self._nodes[index]
@@ -261,11 +226,11 @@ class Steps:
         if plain and self._rates(a) == self._rates(b):
             return False
         ours, theirs = self._named(a), self._named(b)
-        if not plain and not (ours and theirs):
-            return True
-        if not plain:
+        if not (ours and theirs):
             ours, theirs = self._right[a], self._right[b]
-        return not (ours and theirs) or any(_close(x, y) for _, x in ours for _, y in theirs)
+            if plain:
+                return True
+        return any(_close(x, y) for _, x in ours for _, y in theirs)
 
     def _out_of_scale(self) -> Fault | None:
         blocks = list(self._right)[-24:]
@@ -309,7 +274,5 @@ def _close(a: float, b: float) -> bool:
     return abs(abs(a) - abs(b)) < 0.02 * abs(a)
 
 
-def _left_over(node: Node, block: Block) -> Fault:
-    name = node.site.statement.target
-    text = f"`{name}` still holds the gradient of the step before. Set it to zero before each step."
-    return Fault(Cause.NOT_RESET, node.site.place, text, blocks=[block])
+def _nodes_of(stage: Stage) -> tuple[Node, ...]:
+    return stage.ref.nodes if stage.ref else ()

@@ -6,17 +6,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..findings import FAIL, INCONCLUSIVE, PASS, Cause, Mark, Weights
-from ..recording.tape import Gather, Ref, Tape
-from .blame import Blame, marks_of
+from ..findings import FAIL, INCONCLUSIVE, PASS, Cause, Mark, Place, Weights
+from ..recording.tape import Node, Ref, Tape
+from .blame import Blame
 from .calculus import Calculator, UnknownSlope
 from .costs import Cost, Costs, Kind, Printed
 from .escapes import check_nothing_escaped
 from .evidence import Comparison, Evidence, compare, stages_of
 from .fault import CannotJudge, Fault
+from .marks import marks_of
 from .network import Block, Network
 from .points import count_of_points, new_point
-from .slips import Steps, never_moves, suspects_in, updated_too_soon
+from .slips import Steps, not_reset, updated_too_soon
+from .unmoved import never_moves, suspects_in
 from .updates import Updates
 
 _SHOWN = 200
@@ -42,18 +44,30 @@ class Fit:
         evidence, network = self.evidence, self.evidence.network
         backward = [node for node in network.nodes if node.index in network.feeds_steps]
         backward = [node for node in backward if node.index not in evidence.cost.forward][:300]
-        slopes = [found for node in backward if (found := evidence.slope_of(node))]
-        deltas = any(not network.sums.isdisjoint(each) for each in slopes)
-        return sum(bool(each.right) for each in self.comparisons), deltas, len(slopes)
+        right = [node for node in backward if evidence.slope_of(node)]
+        deltas = any(self._is_used_as_delta(node) for node in right)
+        return sum(bool(each.right) for each in self.comparisons), deltas, len(right)
+
+    def _is_used_as_delta(self, node: Node) -> bool:
+        """`a - y` is the logistic cost's delta, but not if the output's slope is then applied."""
+        network = self.evidence.network
+        in_layer = not network.sums.isdisjoint(self.evidence.slope_of(node))
+        scaled_by_output = (
+            user.name == "mul"
+            and all(network.mask_of(r) == network.depends[node.index] for r in user.refs)
+            for user in network.users.get(node.index, ())
+            if len(user.refs) == 2
+        )
+        return in_layer and not any(scaled_by_output)
 
 
 class StepVerdict:
     """Judges the step on a tape. It raises `CannotJudge` rather than risk a false verdict."""
 
-    def __init__(self, tape: Tape, updates: Updates, number: int) -> None:
+    def __init__(self, tape: Tape, updates: Updates, number: int, follows_a_step: bool) -> None:
         """`number` counts the steps that were judged before it."""
         self.network = network = Network(tape, updates)
-        self._number = number
+        self._number, self._follows_a_step = number, follows_a_step
         check_nothing_escaped(network)
         self.costs = Costs(network)
         self._suspects = suspects_in(network)
@@ -104,7 +118,7 @@ class StepVerdict:
 
     def _fit(self, cost: Cost) -> Fit | None:
         if cost not in self._fits:
-            suspects = [Gather(self.network.tape.nodes, ref.slots()) for _, ref in self._suspects]
+            suspects = [each.numbers for each in self._suspects]
             try:
                 evidence = Evidence(self.network, cost, self._calculator, self._points, suspects)
             except UnknownSlope as error:
@@ -131,9 +145,9 @@ class StepVerdict:
         own, usual = self.costs.own, self.costs.usual
         if fit := self._first_that_fits(own):
             return fit
-        binding = [cost for cost in own if not usual or usual[0].outputs <= cost.forward]
+        layers = self.network.sums & (usual[0].forward if usual else self.network.feeds_steps)
         binding = [
-            cost for cost in binding if cost.forward & self.network.feeds_steps & self.network.sums
+            cost for cost in own if (layers <= cost.forward if usual else layers & cost.forward)
         ]
         if fits := [fit for fit in map(self._fit, binding) if fit]:
             return max(fits, key=Fit.merit)
@@ -148,31 +162,43 @@ class StepVerdict:
         return not self.printed or any(kind in each.kinds for each in self.printed)
 
     def _fault_under(self, fit: Fit) -> Fault | None:
+        unmoved = never_moves(fit.evidence, self._suspects)
+        if unmoved and (fit.all_right or unmoved.cause is Cause.STEP):
+            return unmoved
+        if self._follows_a_step and (left_over := not_reset(self.network, fit.cost)):
+            return left_over
         if fit.all_right:
-            steps = Steps(fit.evidence, fit.comparisons)
-            return never_moves(fit.evidence, self._suspects) or steps.fault(self._number > 0)
-        fault = Blame(fit.evidence, fit.comparisons).fault()
+            if fit.cost.kind and not self._is_printed(fit.cost.kind):
+                return self._another_cost(
+                    fit.cost, fit.cost.place, "the cost", self.printed[0].place
+                )
+            return Steps(fit.evidence, fit.comparisons).fault()
+        errors = (node for cost in self.costs.usual for node in cost.errors)
+        fault = Blame(fit.evidence, fit.comparisons, errors).fault()
         other = self._first_that_fits(self.costs.usual) if self.printed else None
         if other is None:
             return fault
         if fit.evidence.has_penalty and self._is_printed(other.cost.kind):
             text = f"the gradient leaves out the penalty that {fit.cost.title} has, or has another."
             return replace(fault, cause=Cause.PENALTY, text=text)
-        place = fit.cost.place if fit.cost.kind is None else self.printed[0].place
-        whose = fit.cost.title if fit.cost.kind is None else f"{fit.cost.title} that you work out"
-        text = (
-            f"this is the gradient of {other.cost.title}, and not of {whose} on "
-            f"{place.words(fault.place)}. It still trains, but lowers another cost than the one shown."
-        )
-        missing = " For that one, a factor g′(z) is missing." * (fault.cause is Cause.NO_SLOPE)
         at_output = fault.cause in (Cause.NO_SLOPE, Cause.WRONG_SLOPE, Cause.OUTPUT_ERROR)
-        where = fault.place if at_output else other.cost.place
-        return replace(fault, cause=Cause.OTHER_COST, text=text + missing, place=where)
+        shown = self.printed[0].place if fit.cost.kind else fit.cost.place
+        place = fault.place if at_output else other.cost.place
+        found = self._another_cost(other.cost, place, fit.cost.title, shown)
+        hint = " For that one, a factor g′(z) is missing." * (fault.cause is Cause.NO_SLOPE)
+        return replace(found, text=found.text + hint, last_right=fault.last_right)
+
+    def _another_cost(self, descended: Cost, place: Place, title: str, shown: Place) -> Fault:
+        text = (
+            f"this is the gradient of {descended.title}, and not of {title} on "
+            f"{shown.words(place)}. It may still train, but it lowers another cost than you show."
+        )
+        return Fault(Cause.OTHER_COST, place, text)
 
     def hold_to(self, printed: list[Printed]) -> None:
         """Judge again, now that the program has been seen to work out these costs later on."""
         self.printed += printed
-        if (fit := self._best_fit()) and self.fit and fit is not self.fit:
+        if (fit := self._best_fit()) and self.fit and not self.fault:
             self.fit, self.fault = fit, self._fault_under(fit)
 
     # For the findings
@@ -183,11 +209,11 @@ class StepVerdict:
             return ""
         cost = self.fit.cost
         if cost.kind is None:
-            return f"{cost.title} on {cost.place.words()}"
+            return f"{cost.title} in {cost.place.words()}"
         shown = [each for each in self.printed if cost.kind in each.kinds]
         if shown:
-            return f"{cost.title}, as on {shown[0].place.words()}"
-        return f"{cost.title}, since the program works out no cost of its own that nngui saw"
+            return f"{cost.title}, as in {shown[0].place.words()}"
+        return f"{cost.title}, since nngui saw the program work out none"
 
     def marks(self) -> list[Mark]:
         return marks_of(self.fit.evidence, self.fit.comparisons) if self.fit else []

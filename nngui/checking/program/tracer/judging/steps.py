@@ -7,7 +7,7 @@ from time import process_time
 
 import numpy as np
 
-from ..findings import FAIL, INCONCLUSIVE, PASS, Cause, Findings, Weights
+from ..findings import FAIL, INCONCLUSIVE, PASS, Cause, Findings, Place, Weights
 from ..recording.tape import Tape
 from .costs import Printed
 from .fault import CannotJudge, Fault
@@ -21,8 +21,8 @@ _ENOUGH_SECONDS = 0.7
 class Trial:
     """What the steps of one training loop have shown so far."""
 
-    def __init__(self) -> None:
-        self.steps = 0
+    def __init__(self, loop: Place | None = None) -> None:
+        self.steps, self._loop = 0, loop
         self._last: StepVerdict | None = None
         self._fault: Fault | None = None
         self._doubted: StepVerdict | None = None
@@ -32,11 +32,12 @@ class Trial:
         self._before: dict[object, bytes] = {}
         self._started = process_time()
 
-    def judge(self, tape: Tape, updates: Updates) -> None:
+    def judge(self, tape: Tape, updates: Updates, follows_a_step: bool = False) -> None:
+        """Unless it `follows_a_step` at once, gradients may fairly have been adding up."""
         self.steps += 1
         try:
             with np.errstate(all="ignore"):
-                step = StepVerdict(tape, updates, self.steps - 1)
+                step = StepVerdict(tape, updates, self.steps - 1, follows_a_step)
         except CannotJudge as obstacle:
             self._obstacle = obstacle
             return
@@ -109,14 +110,17 @@ class Trial:
             return Findings(INCONCLUSIVE, *(self._obstacle.args if self._obstacle else reason))
         with np.errstate(all="ignore"):
             found = Findings(PASS, "", cost=step.cost_words, blocks=blocks, marks=step.marks())
+        if self._loop:
+            steps = f"{self.steps} steps" if self.steps > 1 else "1 step"
+            found.notes.append(
+                f"Judged on {steps} of the loop in {self._loop.words()}, at other weights than the program's. Nothing after that loop was judged."
+            )
         if fault:
-            wrong = [f"`{each.name}`" for each in blocks if each.verdict == FAIL]
-            where = "every layer" if len(wrong) == len(blocks) > 2 else ", ".join(wrong[:6])
-            found.verdict, found.cause = FAIL, fault.cause
-            found.summary = f"Backprop is wrong for {where}." if wrong else "Backprop has a slip."
+            found.verdict, found.cause, found.summary = FAIL, fault.cause, _summary(blocks)
             found.fault, found.last_right = fault.place, fault.last_right
-            place = fault.place.words(blocks[0].place if blocks else None)
-            found.diagnosis = f"{place[0].upper() if place[:4] in ('line', 'cell') else place[0]}{place[1:]}: {fault.text}"
+            found.diagnosis = (
+                f"{fault.place.heading(blocks[0].place if blocks else None)}: {fault.text}"
+            )
         elif unjudged := self._unjudged():
             found.verdict = INCONCLUSIVE
             found.summary = (
@@ -128,3 +132,12 @@ class Trial:
         else:
             found.summary = "Every weight moves by its true gradient."
         return found
+
+
+def _summary(blocks: list[Weights]) -> str:
+    wrong = [f"`{each.name}`" for each in blocks if each.verdict == FAIL]
+    if not wrong:
+        return "Training has a slip, though it may still learn."
+    if len(wrong) > 2:
+        return f"Backprop is wrong for {len(wrong)} of the {len(blocks)} blocks of weights."
+    return f"Backprop is wrong for {' and '.join(wrong)}."

@@ -7,7 +7,7 @@ it, and Adam's moments are added to a gradient that does not depend on them.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -57,6 +57,25 @@ def is_smooth(node: Node) -> bool:
 def find_updates(tape: Tape, start: int = 0) -> Updates:
     """On the nodes from `start` on, to which all earlier ones are as leaves."""
     return _Search(tape, start).run()
+
+
+def changes_weights(tape: Tape) -> bool:
+    """Whether it looks like training, even if the steps are worked out from an earlier round."""
+    weighing = {
+        each.index
+        for node in tape.nodes
+        if node.name in PRODUCTS and len(node.refs) == 2
+        for ref in node.refs
+        for each in ref.nodes
+    }
+    changed = {
+        id(node.site): node
+        for node in tape.nodes
+        if node.name in SUMS and node.site.stores_back and len(node.refs) == 2
+        if not (old := node.refs[0].nodes[0]).name and not old.born
+        if node.refs[1].nodes[0].name and weighing & {node.index, old.index}
+    }
+    return len(changed) > 1
 
 
 class _Search:

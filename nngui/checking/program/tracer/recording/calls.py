@@ -272,6 +272,9 @@ def _rearranged(
         kind = float if made.dtype.kind == "f" else made.dtype
         convert = functools.partial(np.asarray, dtype=kind)
         return recorder.apply(site, "convert", convert, (data,), {}, lambda: result)
+    if name == "insert" and "values" in options and len(arguments) == 2:
+        others.append(options.pop("values"))
+        arguments = (data, *others)
     rest = {key: value for key, value in options.items() if key != "dtype"}
     try:
         if name in _SECOND_DATA and len(arguments) > (at := _SECOND_DATA[name]):

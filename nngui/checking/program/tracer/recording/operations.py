@@ -159,6 +159,9 @@ class Recorder:
         self._note_masks(site, key)
         array[key] = value
         self.shadows.store(array, key, slots.reshape(()) if slots.size == 1 else slots)
+        if isinstance(key, tuple) and all(np.ndim(each) for each in key) and len(key) > 1:
+            # After `p[rows, labels] -= 1`, the whole array is one value: the output's delta.
+            self.apply(site, "convert", np.array, (array,), {}, lambda: array)
 
     def items_of(self, value: Any) -> Any:
         """Looping over an array makes new floats, which have to be linked to it."""

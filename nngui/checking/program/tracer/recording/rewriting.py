@@ -106,7 +106,7 @@ class _Rewriter(ast.NodeTransformer):
     def _describe(self, node: ast.stmt) -> Statement:
         target = node.targets[0] if isinstance(node, ast.Assign) else getattr(node, "target", None)
         value = getattr(node, "value", None)
-        computes = value is None or isinstance(node, ast.AugAssign)
+        computes = value is None or isinstance(node, (ast.AugAssign, ast.Expr))
         if isinstance(value, ast.Call) and ast.unparse(value.func).endswith((".append", ".insert")):
             target, value = value.func.value, value.args[-1] if value.args else value  # type: ignore[attr-defined]
         return Statement(

@@ -85,7 +85,7 @@ def _about_shapes(
 
 def explain_no_training(program: Program) -> Findings:
     """It ran to its end. As a rule, that means that it only defines things."""
-    path, names = program.path, _defined_in(program.path)
+    path, names = program.path, _classes_in(program.path)
     summary = f"{path.name} ran to its end without a training step that nngui could find."
     if users := _neighbours_that_use(path):
         return Findings(INCONCLUSIVE, summary, f"Check {' or '.join(users[:3])}, which uses it.")
@@ -96,11 +96,9 @@ def explain_no_training(program: Program) -> Findings:
     return Findings(INCONCLUSIVE, summary, remedy)
 
 
-def _defined_in(path: Path) -> list[str]:
-    """Its classes or, with none, its functions."""
-    statements = [each for piece in read_pieces(path) for each in piece.parsed().body]
-    classes = [each.name for each in statements if isinstance(each, ast.ClassDef)]
-    return classes or [each.name for each in statements if isinstance(each, ast.FunctionDef)]
+def _classes_in(path: Path) -> list[str]:
+    statements = (each for piece in read_pieces(path) for each in piece.parsed().body)
+    return [each.name for each in statements if isinstance(each, ast.ClassDef)]
 
 
 def _neighbours_that_use(path: Path) -> list[str]:
