@@ -302,6 +302,13 @@ RIGHT = {
     "forward pass last": (FORWARD_LAST, 20),
     "batch norm": (BATCH_NORM, 28),
     "sum over many examples": (MANY_EXAMPLES, 20),
+    "a column updated over again": (
+        MATRICES.replace(
+            "T1, T2 = T1 - D1 / 12,", "old = T1\n    T1, T2 = T1 - D1 / 12 - 0.01 * T1,"
+        )
+        + "    T1[:, 0] = old[:, 0] - D1[:, 0] / 12\n",
+        26,
+    ),
     "a rate for each layer": (FLAT.replace("1 -= rate *", "1 -= 0.03 *"), 26),
 }
 """Each with its number of weights."""

@@ -43,6 +43,7 @@ def test_a_right_program_passes_with_every_weight_checked(check, name):
         (FLAT, "dA2 = A2 - Y", "dA2 = A2 + Y", "output-error"),
         (FLAT, "dA1 = dZ2 @", "dA1 = dA2 @", "no-slope"),
         (FLAT, "dZ2 @ W2.T", "dZ2 @ dW2.T", "sent-back"),
+        (FLAT, "X.T @ dZ1", "X.T @ dA1", "no-slope"),
         (FLAT, "A1.T @ dZ2", "Z1.T @ dZ2", "product"),
         (FLAT, "dZ1.sum(axis=0) / m", "dZ1.sum() / m", "product"),
         (FLAT, "dZ1.sum(axis=0) / m", "dZ1.sum(axis=0)", "scale"),
@@ -64,6 +65,7 @@ def test_a_right_program_passes_with_every_weight_checked(check, name):
         (MATRICES, "np.multiply(a2, 1 - a2)", "a2", "sent-back"),
         (ONE_STEP, "d2 = d * w6", "d2 = d * w5", "sent-back"),
         (ONE_STEP, "0.5 * d2 * x2", "0.5 * d2 * x1", "scale"),
+        (MANY_EXAMPLES, "dW += np", "dW = np", "product"),
         (MANY_EXAMPLES, "(1 - h**2)", "(1 - h)", "wrong-slope"),
     ],
     ids=lambda each: each if len(each) < 40 else "",
@@ -100,15 +102,15 @@ def test_a_failure_is_told_in_the_users_names(check):
         (FLAT, "W1 -= rate * dW1", "W1[1:] -= rate * dW1[1:]", "never-moves", "W1[1:] -="),
         (FLAT, "W1 -= rate * dW1", "new = W1 - rate * dW1", "never-moves", "new = W1"),
         (LISTS, "unit[-1] += 0.05 * d", "pass", "never-moves", "z = [unit"),
-        (LISTS, "range(len(inputs))", "range(1, len(inputs))", "never-moves", None),
+        (LISTS, "range(len(inputs))", "range(1, len(inputs))", "never-moves", "range(1, len"),
         (AUTOGRAD, "        p.grad = 0.0", "        pass", "not-reset", "source.grad +="),
     ],
-    ids=lambda each: each if len(each or "") < 40 else "",
+    ids=lambda each: each if len(each) < 40 else "",
 )
 def test_a_slip_that_still_trains_gets_its_own_words(check, program, right, wrong, cause, at):
     found = check(text := program.replace(right, wrong))
     assert (found.verdict, found.cause) == ("fail", cause), found.diagnosis
-    assert at is None or found.fault.line == line_of(text, at)
+    assert found.fault.line == line_of(text, at)
 
 
 @pytest.mark.parametrize("shown", ["", "print(np.mean((sigmoid(sigmoid(X @ W1) @ W2) - Y) ** 2))"])

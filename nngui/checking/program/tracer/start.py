@@ -9,7 +9,13 @@ from pathlib import Path
 
 def _refuse(folder: Path, what: str) -> None:
     remedy = "Choose a Python from 3.9 on that has NumPy."
-    empty = {"cause": None, "fault": None, "last_right": None, "blocks": [], "marks": []}
+    empty: dict[str, object] = {
+        "cause": None,
+        "fault": None,
+        "last_right": None,
+        "blocks": [],
+        "marks": [],
+    }
     answer = {"verdict": "error", "summary": what, "diagnosis": remedy, **empty}
     (folder / "so-far").write_text(json.dumps(answer))
 

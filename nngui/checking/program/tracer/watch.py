@@ -58,7 +58,7 @@ class Watch:
         note: Callable[[Findings], None],
         finish: Callable[[Findings | None], NoReturn],
     ) -> None:
-        """`note` takes what stands if time runs out. To `finish` with None asks for the whole run."""
+        """`note` takes what stands if time runs out. `finish(None)` asks for the whole run."""
         self._hooks, self._whole_run, self._note, self._finish = hooks, whole_run, note, finish
         self._rounds: list[Round] = []
         self._stage = Stage.SEARCHING

@@ -142,7 +142,7 @@ class Costs:
         return bool(self._network.mask_of(ref))
 
     def _own(self, terms: list[Node]) -> list[Cost]:
-        """What the terms are added up to. Ends that one line makes, for each example, count as one."""
+        """What the terms add up to. Ends that one line makes, for each example, count as one."""
         network = self._network
         onward = network.descendants(node.index for node in terms) - network.late
         onward = {index for index in onward - network.feeds_steps if index in network.depends}

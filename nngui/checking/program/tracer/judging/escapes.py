@@ -37,7 +37,7 @@ def _check_leaves(network: Network) -> None:
         elif not node.name and node.index in network.feeds_steps and telling:
             if all(each in seen for each in telling):
                 where = network.users[node.index][0].site.place.words()
-                reason = f"Numbers that {where} uses came from the weights by a way that nngui cannot follow."
+                reason = f"nngui cannot follow the way by which numbers reach {where}."
                 raise CannotJudge(reason, _REMEDY)
 
 

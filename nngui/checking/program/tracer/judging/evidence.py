@@ -16,6 +16,8 @@ from .updates import is_smooth
 _NEGLIGIBLE = 1e-9
 _MOST_STAGES = 60
 _MOST_ENTRIES = 200_000
+_WHOLE_OR_LESS_A_BIAS = (None, np.s_[1:], np.s_[:-1], np.s_[..., 1:], np.s_[..., :-1])
+"""A delta may have an entry for a bias unit, which the forward pass had no slope for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +125,7 @@ class Evidence:
     def _slopes_at(self, values: Values, calculator: Calculator, refs: list[Gather]) -> list[Array]:
         slopes: Slopes = {}
         self.cost.start(values, slopes)
-        entries = []
+        entries: list[Array] = []
         for node in reversed(self._forward):
             if node.index not in slopes:
                 slopes[node.index] = np.zeros(node.shape) if node.shape else 0.0
@@ -189,25 +191,36 @@ class Evidence:
         is_forward = node.index in self.cost.forward and node.name not in ("sub", "add")
         if is_forward or node.index not in self.network.depends or not node.name:
             return [], 0
-        own = np.array([[signature(at[node.index]) for at in self.points]], float)
-        if not own.any() or (node.size == 1 and np.ptp(own[0, :, 2]) == 0):
+        values = [at[node.index] for at in self.points]
+        if node.size == 1 and np.ptp(values) == 0:
             return [], 0
-        (nodes, sizes, table), own = self._table, _unit(own)
+        for cut in _WHOLE_OR_LESS_A_BIAS if 1 < node.size < _MOST_ENTRIES else [None]:
+            parts = values if cut is None else [np.squeeze(each)[cut] for each in values]
+            if found := self._search_table(parts):
+                return found
+        return self._search_entries(node, np.ravel(values)) if node.size == 1 else ([], 0)
+
+    def _search_table(self, values: list[Array]) -> tuple[list[int], float] | None:
+        if not np.size(values[0]) or not any(map(np.any, values)):
+            return None
+        own = _unit(np.array([[signature(each) for each in values]], float))
+        nodes, sizes, table = self._table
         signs = np.zeros(len(nodes))
         for sign in (-1, 1):
             gaps = np.abs(table - own * [1, 1, sign]).max(axis=(1, 2))
-            signs[(gaps < max(2e-4, self.tolerance / 3)) & (sizes == node.size)] = sign
-        if found := np.flatnonzero(signs).tolist():
-            main = next((i for i in found if nodes[i].index in self.network.sums), found[-1])
-            return [nodes[i].index for i in found], float(signs[main])
-        if node.size == 1 and len({len(each) for each in self._entries}) == 1:
-            entries = np.array(self._entries).T  # The forward pass may have been on whole arrays.
-            entries = entries / np.linalg.norm(entries, axis=1, keepdims=True).clip(1e-300)
-            cosines = entries @ (own[0, :, 2] / np.linalg.norm(own[0, :, 2]))
-            best = cosines[np.abs(cosines).argmax()]
-            if abs(best) > 1 - 1e-8:
-                return [node.index], float(np.sign(best))
-        return [], 0
+            signs[(gaps < max(2e-4, self.tolerance / 3)) & (sizes == np.size(values[0]))] = sign
+        if not (found := np.flatnonzero(signs).tolist()):
+            return None
+        main = next((i for i in found if nodes[i].index in self.network.sums), found[-1])
+        return [nodes[i].index for i in found], float(signs[main])
+
+    def _search_entries(self, node: Node, values: Array) -> tuple[list[int], float]:
+        """The backward pass may go number by number, where the forward pass used whole arrays."""
+        entries = np.array(self._entries).T
+        entries = entries / np.linalg.norm(entries, axis=1, keepdims=True).clip(1e-300)
+        cosines = entries @ (values / np.linalg.norm(values))
+        best = cosines[np.abs(cosines).argmax()]
+        return ([node.index], float(np.sign(best))) if abs(best) > 1 - 1e-8 else ([], 0)
 
 
 def _unit(rows: Array) -> Array:

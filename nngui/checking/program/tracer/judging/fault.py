@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ..findings import Cause, Place
+from ..recording.tape import Node
 from .network import Block
 
 
@@ -21,3 +23,9 @@ class Fault:
 
 class CannotJudge(Exception):
     """Its arguments are the reason, and what to try."""
+
+
+def short_loop(nodes: Iterable[Node]) -> Place | None:
+    """A loop around any of these that leaves something out, as `range(1, n)` would."""
+    loops = (node.site.statement.short_loop for node in nodes if node.name)
+    return next(filter(None, loops), None)

@@ -135,7 +135,7 @@ class Network:
         )
 
     def _real_updates(self) -> list[Update]:
-        """A doubtful one counts if what it changes goes into the steps, as a rate does not alone."""
+        """A doubtful one counts if what it changes goes forward, as a learning rate does not."""
         updates = self.updates.last
         sure = [each for each in updates if each.sure]
         feeding = self.ancestors(each.node.index for each in sure)
@@ -160,10 +160,19 @@ class Network:
             groups.setdefault((layer, id(each.node.site), each.old.size), []).append(each)
         blocks: list[Block] = []
         for (layer, *_), group in sorted(groups.items(), key=lambda item: item[0][0]):
-            old = [_spread_out(each.old, each.node) for each in group]
-            new = [each.node.whole.slots().ravel() for each in group]
-            both = (Gather(self.tape.nodes, np.concatenate(each)) for each in (old, new))
-            blocks.append(Block(group, layer, *both, bit=1 << len(blocks)))  # type: ignore[misc]
+            old = np.concatenate([_spread_out(each.old, each.node) for each in group])
+            new = np.concatenate([each.node.whole.slots().ravel() for each in group])
+            # A matrix may be updated whole, and then its column of biases over again.
+            arrays = {node for each in group for node in each.old.nodes if node.shape}
+            later = [
+                each.old.slots().ravel()
+                for each in (updates if arrays else ())
+                if each.node.index > group[-1].node.index and each.old.nodes[0] in arrays
+            ]
+            stays = ~np.isin(old, np.concatenate(later)) if later else np.ones(len(old), bool)
+            if stays.any():
+                olds, news = (Gather(self.tape.nodes, each[stays]) for each in (old, new))
+                blocks.append(Block(group, layer, olds, news, bit=1 << len(blocks)))
         return blocks
 
     def _layers(self, weights: set[int]) -> dict[int, int]:

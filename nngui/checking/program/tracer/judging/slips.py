@@ -176,8 +176,9 @@ class Steps:
         return flips[0] if flips and not same_as_others else block.node
 
     def _named(self, block: Block) -> list[tuple[Stage, float]]:
-        """The stages that have names. A delta that has yet to be multiplied by its input is none."""
-        behind, found = self._network.ancestors([block.node.index]), []
+        """The stages that have names. A delta that is yet to meet its input is not one."""
+        behind = self._network.ancestors([block.node.index])
+        found: list[tuple[Stage, float]] = []
         for stage, factor in self._right[block]:
             for node in [each for each in _nodes_of(stage) if each.index in behind][:1]:
                 if any(
@@ -262,7 +263,7 @@ class Steps:
         return Fault(Cause.SCALE, node.site.place, text, blocks=odd)
 
     def _first_shared(self, odd: list[Block], usual: Block) -> Node | None:
-        """Several gradients are out of scale through one line, or through a delta that they share."""
+        """Several gradients may be out of scale through a delta that they share."""
         if len({id(each.node.site) for each in odd}) == 1:
             return None
         shared = set.intersection(*(self._network.ancestors([each.node.index]) for each in odd))

@@ -8,13 +8,13 @@ import numpy as np
 
 from ..findings import FAIL, INCONCLUSIVE, PASS, Cause, Mark, Place, Weights
 from ..recording.tape import Node, Ref, Tape
-from .blame import Blame
+from .blame import find_fault
+from .blame.marks import marks_of
 from .calculus import Calculator, UnknownSlope
 from .costs import Cost, Costs, Kind, Printed
 from .escapes import check_nothing_escaped
 from .evidence import Comparison, Evidence, compare, stages_of
 from .fault import CannotJudge, Fault
-from .marks import marks_of
 from .network import Block, Network
 from .points import count_of_points, new_point
 from .slips import Steps, not_reset, updated_too_soon
@@ -174,7 +174,7 @@ class StepVerdict:
                 )
             return Steps(fit.evidence, fit.comparisons).fault()
         errors = (node for cost in self.costs.usual for node in cost.errors)
-        fault = Blame(fit.evidence, fit.comparisons, errors).fault()
+        fault = find_fault(fit.evidence, fit.comparisons, errors)
         other = self._first_that_fits(self.costs.usual) if self.printed else None
         if other is None:
             return fault

@@ -10,8 +10,8 @@ import numpy as np
 from ..findings import Cause
 from ..recording.tape import LARGE, Gather, Node, Ref
 from .evidence import Evidence
-from .fault import Fault
-from .network import Network
+from .fault import Fault, short_loop
+from .network import Block, Network
 from .updates import MATRIX_PRODUCTS, PRODUCTS
 
 _MOST_SUSPECTS = 200
@@ -92,15 +92,25 @@ def never_moves(evidence: Evidence, suspects: list[Suspect]) -> Fault | None:
             kind = "bias" if suspect.user.name == "add" else "weight"
             part = "some of " * (suspect.numbers.nodes[0].index in network.weights)
             text = f"{part}`{suspect.name}` is used as a {kind}, but never moves."
-            if part:
-                block = next(b for b in network.blocks if suspect.numbers.nodes[0] in b.old.nodes)
-                where = block.node.site.place
-                return Fault(Cause.NEVER_MOVES, where, f"{text} This update does not reach it all.")
+            if block := _block_beside(network, suspect):
+                if loop := short_loop([block.node]):
+                    return Fault(Cause.NEVER_MOVES, loop, f"{text} This loop stops short of it.")
+                if part:
+                    where = block.node.site.place
+                    return Fault(Cause.NEVER_MOVES, where, f"{text} This update leaves some out.")
             unmoved = Fault(
                 Cause.NEVER_MOVES, suspect.user.site.place, f"{text} Give it an update."
             )
             return _replaced(network, suspect) or unmoved
     return None
+
+
+def _block_beside(network: Network, suspect: Suspect) -> Block | None:
+    """The weights that are used by the same line as the suspect, and do move."""
+    site = suspect.user.site
+    return next(
+        (b for b in network.blocks if network.first_user(b.updates[0].old).site is site), None
+    )
 
 
 def _replaced(network: Network, suspect: Suspect) -> Fault | None:

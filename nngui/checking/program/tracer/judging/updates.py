@@ -224,11 +224,11 @@ class _Search:
             unseen = first_slot(old) not in self._bits.get(old.nodes[0].index, {})
             if alike and index not in updates and (unseen or index > first):
                 updates[index] = Update(node, old, sure=False)
-        last: dict[int, Update] = {}
+        last: dict[tuple[int, int], Update] = {}
         for index in sorted(updates):
-            slot = first_slot(updates[index].old)
-            if updates[index].sure or slot not in last or not last[slot].sure:
-                last[slot] = updates[index]
+            key = first_slot(updates[index].old), updates[index].old.size
+            if updates[index].sure or key not in last or not last[key].sure:
+                last[key] = updates[index]
         return list(last.values())
 
     def _goes_forward_again(self, node: Node, parents: list[int]) -> bool:

@@ -83,7 +83,7 @@ class Hooks:
         try:
             return stand_in(*given, **options)
         except ValueError as error:
-            operands = (getattr(function, "__self__", None), *given)[-2:]
+            operands: tuple[Any, ...] = (getattr(function, "__self__", None), *given)[-2:]
             name = "mul" if function is np.multiply else "dot"
             self.shapes = error, name, site.operands[-2:], [np.shape(each) for each in operands]
             raise

@@ -13,6 +13,7 @@ The second branch keeps the program at its usual speed while it loads its data.
 from __future__ import annotations
 
 import ast
+import re
 from copy import deepcopy
 from typing import Any
 
@@ -39,6 +40,7 @@ _OPERATORS = {
     ast.BitAnd: "and_",
     ast.BitOr: "or_",
 }
+_SHORT_RANGE = re.compile(r"range\(1, [^+]*$|range\([^,]* - 1\)|, 0, -1\)|\[1:\]|\[:-1\]")
 _REPORTS = ("print", "append", "info", "debug", "write", "set_description", "set_postfix")
 
 
@@ -77,8 +79,9 @@ def _only_reports(node: ast.If) -> bool:
 class _Rewriter(ast.NodeTransformer):
     def __init__(self, hooks: Hooks, file: str, cell: int | None) -> None:
         self._hooks, self._file, self._cell = hooks, file, cell
-        self._function = ""
-        self._statement = Statement(Place(file, 1, cell), "")
+        self._function: Place | None = None
+        self._short_loop: Place | None = None
+        self._statement = Statement(Place(file, 1, cell))
 
     def _place(self, node: ast.stmt | ast.expr) -> Place:
         return Place(self._file, node.lineno, self._cell)
@@ -115,10 +118,11 @@ class _Rewriter(ast.NodeTransformer):
             ast.unparse(target) if target and not isinstance(node, ast.For) else "",
             returns=isinstance(node, ast.Return),
             only_renames=not computes and not _contains(value or node, ast.Call, ast.BinOp),
+            short_loop=self._short_loop,
         )
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.stmt:
-        outer, self._function = self._function, node.name
+        outer, self._function = self._function, self._place(node)
         returns, node.returns = node.returns, None
         self.generic_visit(node)
         self._function, node.returns = outer, returns
@@ -198,7 +202,11 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_For(self, node: ast.For | ast.While) -> Any:
         takes_turns = _contains(node, ast.Yield, ast.YieldFrom)  # Its rounds would not nest.
+        outer = self._short_loop
+        if isinstance(node, ast.For) and _SHORT_RANGE.search(ast.unparse(node.iter)):
+            self._short_loop = self._place(node)
         self.generic_visit(node)
+        self._short_loop = outer
         if isinstance(node, ast.For):
             node.iter = _call("items", None, node.iter)
         if not takes_turns:

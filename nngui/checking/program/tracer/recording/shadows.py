@@ -6,6 +6,7 @@ the memory under it, so that views of it, and changes made through them, need no
 
 from __future__ import annotations
 
+import math
 import weakref
 from typing import Any
 
@@ -134,7 +135,9 @@ class Shadows:
     def store(self, array: Array, key: Any, slots: Array) -> None:
         """`array[key]` has been given the numbers in these slots."""
         shadow = self._shadow_for(array, born=True)
-        shadow.slots(array)[key] = slots
+        view = shadow.slots(array)
+        shape = np.shape(view[key])  # A column of an np.matrix has another than that of its slots.
+        view[key] = slots.reshape(shape) if slots.size == math.prod(shape) else slots
         shadow.ref = None
 
     def note_birth(self, value: Any) -> None:

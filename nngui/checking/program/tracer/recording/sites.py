@@ -10,13 +10,15 @@ from ..findings import Place
 @dataclass(frozen=True, eq=False)
 class Statement:
     place: Place
-    function: str
-    """The name of the function that it is in, or nothing at the top level."""
+    function: Place | None = None
+    """Where the function that it is in begins."""
     target: str = ""
     """What it assigns to, as written."""
     returns: bool = False
     only_renames: bool = False
     """It computes nothing, as in `delta = error`."""
+    short_loop: Place | None = None
+    """A loop around it whose range starts from 1, or ends one early."""
 
 
 @dataclass(frozen=True, eq=False)

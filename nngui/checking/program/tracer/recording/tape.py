@@ -1,11 +1,12 @@
 """The record of one pass: nodes, which hold numbers, and references to some of those numbers.
 
 Only arithmetic makes a node. Indexing, reshaping and copying just make another reference. Every
-number on a tape has a slot, which is its node's index and its position there, packed in one integer.
+number on a tape has a slot, which packs its node's index and its position there in one integer.
 """
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -50,7 +51,7 @@ class Node:
         """All the references among its arguments and options."""
         self.site: Site = None  # type: ignore[assignment]  # Only leaves have none.
         self.born = False
-        """It is a leaf that was made during the pass, such as zeros or noise. So it is no weight."""
+        """It is a leaf that was made during the pass, such as zeros or noise: no weight."""
         self.read = False
 
 
@@ -63,7 +64,7 @@ class Ref:
 
     @property
     def size(self) -> int:
-        return int(np.prod(self.shape)) if self.shape else 1
+        return math.prod(self.shape)
 
     def slots(self) -> Array:
         raise NotImplementedError

@@ -67,7 +67,7 @@ class Overlay:
         return lambda path=".", **options: function(self._current(path), **options)
 
     def _current(self, path: Any) -> Any:
-        """A relative path that leads nowhere is tried from the folders above, as an editor would."""
+        """A relative path that leads nowhere is tried from the folders above, as in an IDE."""
         if isinstance(path, int):
             return path
         if copy := self._copies.get(_full(path)):
@@ -79,7 +79,7 @@ class Overlay:
         return next((each for each in above if os.access(each, os.F_OK)), path)
 
     def _redirect(self, path: Any, keep: bool) -> None:
-        """From now on the path stands for a file in the scratch folder. It may `keep` its content."""
+        """From now on the path stands for a scratch file, which may `keep` its content."""
         if isinstance(path, int) or (full := _full(path)) in self._copies:
             return
         if full.startswith((str(self._scratch), "/dev/")) or os.fsdecode(path) == os.devnull:

@@ -15,6 +15,8 @@ from .program import Program
 from .sources import read_pieces
 
 _PYTHON_2 = re.compile(r"^\s*print\s+[^\s(=]|\bxrange\(|\braw_input\(|\.iteritems\(")
+_BOOKKEEPING = ("shadows.py", "tape.py", "rewriting.py")
+"""An error that is raised in these is the tracer's own."""
 _DRIVER = """if __name__ == "__main__":
     x, y = np.random.rand(8, 3), np.random.rand(8, 2)
     network = {name}(...)
@@ -28,6 +30,9 @@ def explain_error(program: Program, hooks: Hooks) -> Findings:
         (each for each in program.errors if hooks.shapes[:1] == (each,)), program.errors[0]
     )
     where = [(each.filename, each.lineno) for each in traceback.extract_tb(error.__traceback__)]
+    if any(Path(name).name in _BOOKKEEPING for name, _ in where[-1:]):
+        what = f"nngui could not follow this program ({_said(error)})"
+        return Findings(INCONCLUSIVE, what, "Write its last step with plain NumPy arrays.")
     if isinstance(error, SyntaxError):
         where.append((error.filename or "", error.lineno))
     own = [(program.pieces[name], line or 1) for name, line in where if name in program.pieces]

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ..findings import Mark
-from ..recording.sites import Statement
-from ..recording.tape import Node
-from .evidence import Comparison, Evidence
+from ...findings import Mark
+from ...recording.sites import Statement
+from ...recording.tape import Node
+from ..evidence import Comparison, Evidence
 
 
 def meaning_of(evidence: Evidence, right: Node) -> str:
