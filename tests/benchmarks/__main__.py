@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 
-NAMES = ("speed", "defaults", "checking", "loading", "window", "waiting", "scaling")
+NAMES = ("speed", "defaults", "checking", "programs", "loading", "window", "waiting", "scaling")
 
 # NumPy is left to choose its own BLAS kernel, and each benchmark has a process of its own.
 environment = {

@@ -289,7 +289,31 @@ for epoch in range(1000):
 """
 )
 
+LIST_MATRICES = """import math, random
+def times(A, B):
+    C = [[0.0] * len(B[0]) for _ in A]
+    for i in range(len(A)):
+        for j in range(len(B[0])):
+            for k in range(len(B)):
+                C[i][j] += A[i][k] * B[k][j]
+    return C
+def flip(A):
+    return [list(row) for row in zip(*A)]
+def each(f, *matrices):
+    return [list(map(f, *rows)) for rows in zip(*matrices)]
+def made(rows, columns):
+    return [[random.gauss(0, 1) for _ in range(columns)] for _ in range(rows)]
+X, Y, V, W = made(24, 3), made(24, 1), made(3, 24), made(24, 1)
+for epoch in range(100):
+    H = each(math.tanh, times(X, V))
+    E = each(lambda a, y: a - y, times(H, W), Y)
+    D = each(lambda d, h: d * (1 - h * h), times(E, flip(W)), H)
+    W = each(lambda w, g: w - 0.001 * g, W, times(flip(H), E))
+    V = each(lambda w, g: w - 0.001 * g, V, times(flip(X), D))
+"""
+
 RIGHT = {
+    "matrices of lists": (LIST_MATRICES, 96),
     "flat": (FLAT, 26),
     "layers": (LAYERS, 32),
     **{name: (LAYERS.replace(PLAIN_STEP, text), 32) for name, text in OPTIMISERS.items()},
@@ -309,6 +333,7 @@ RIGHT = {
         + "    T1[:, 0] = old[:, 0] - D1[:, 0] / 12\n",
         26,
     ),
+    "a score for a cost": (FLAT.replace("loss = np.mean", "score = 100 - np.mean"), 26),
     "a rate for each layer": (FLAT.replace("1 -= rate *", "1 -= 0.03 *"), 26),
 }
 """Each with its number of weights."""

@@ -13,7 +13,7 @@ import pytest
 from nngui.checking.program import tracer
 from nngui.checking.program.launch import check_program
 from nngui.errors import Cancelled
-from tests.checking.program.programs import DATA, FLAT
+from tests.checking.program.programs import DATA, FLAT, RIGHT
 
 
 def notebook(*cells):
@@ -133,3 +133,9 @@ def test_the_tracer_is_python_3_9_with_numpy_alone():
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 imported.add(node.module.split(".")[0])
     assert imported - sys.stdlib_module_names == {"numpy"}
+
+
+@pytest.mark.skipif("NNGUI_OLD_PYTHON" not in os.environ, reason="no Python 3.9 was named")
+@pytest.mark.parametrize("name", ["flat", "adam", "lists", "np.matrix", "no loop"])
+def test_it_runs_under_the_oldest_python(check, name):
+    assert check(RIGHT[name][0], python=Path(os.environ["NNGUI_OLD_PYTHON"])).verdict == "pass"

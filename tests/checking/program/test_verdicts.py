@@ -17,6 +17,7 @@ from tests.checking.program.programs import (
 )
 
 ADAM = LAYERS.replace(PLAIN_STEP, OPTIMISERS["adam"])
+DECAY = LAYERS.replace(PLAIN_STEP, OPTIMISERS["weight decay"])
 
 
 def line_of(text, part):
@@ -57,6 +58,8 @@ def test_a_right_program_passes_with_every_weight_checked(check, name):
         (LAYERS, "delta.dot(self.W.T)", "delta.dot(np.abs(self.W.T))", "sent-back"),
         (ADAM, "self.x.T.dot(delta)", "np.abs(self.x.T).dot(delta)", "product"),
         (ADAM, "return w - 0.01", "return w + 0.01", "wrong-sign"),
+        (DECAY, "(g + 0.01 * w)", "(g - 0.01 * w)", "penalty"),
+        (DECAY, "(g + 0.01 * w)", "(g + 0.01 * w * w)", "penalty"),
         (LISTS, "net[1][k][j] * deltas[k]", "net[1][k][j + 1] * deltas[k]", "sent-back"),
         (LISTS, "(1 - o * o)", "(1 - o)", "wrong-slope"),
         (LISTS, "d * inputs[j]", "d * inputs[0]", "product"),

@@ -52,11 +52,9 @@ def main(folder: Path) -> NoReturn:
         findings = watch.program_ended()
     except Exception as error:
         give_up(error)
-    if (
-        findings is None
-        and program.errors
-        and (question["whole"] or program.path.suffix != ".ipynb")
-    ):
+    # A notebook's errors may be beside the point, and cutting a loop short may have caused one.
+    last_try = question["whole"] or not (watch.cut_short or program.path.suffix == ".ipynb")
+    if findings is None and program.errors and last_try:
         findings = explain_error(program, hooks)
     if findings is None and question["whole"]:
         findings = explain_no_training(program)

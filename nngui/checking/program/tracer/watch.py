@@ -17,7 +17,8 @@ from typing import NoReturn
 
 from .findings import INCONCLUSIVE, Findings
 from .judging.costs import printed_on
-from .judging.steps import Trial
+from .judging.examples import is_one_example_each
+from .judging.trial import Trial
 from .judging.updates import changes_weights, find_updates
 from .recording.hooks import Hooks
 from .recording.operations import Recorder
@@ -66,10 +67,13 @@ class Watch:
         self._trial = Trial()
         self._fallback: Findings | None = None
         self._passed_over: set[Loop] = set()
+        """Loops that are to end at their next round."""
         self._repeats: dict[Loop, list[int]] = {}
         """Where each recorded round of a loop began, since the loop itself did."""
         self._stepped = True
         """The training loop's last round took a step."""
+        self.cut_short = False
+        """A loop over examples has been ended early, which may have caused an error."""
         self._deadline = 0.0
         self._afterwards = 0
         """Where on the last step's tape that step ends."""
@@ -80,10 +84,10 @@ class Watch:
     def enter(self, loop: Loop) -> bool:
         hooks = self._hooks
         loop.tries += 1
-        if hooks.on or self._stage is Stage.AFTERWARDS:
-            if self._should_end(loop):
-                return True
-        elif loop in self._passed_over:
+        if (hooks.on or self._stage is Stage.AFTERWARDS) and self._should_end(loop):
+            return True
+        if loop in self._passed_over:
+            self._passed_over.remove(loop)
             return True
         if self._stage is Stage.SEARCHING:
             recorded = loop.tries <= _TRIES or (
@@ -132,27 +136,23 @@ class Watch:
         if self._stage is Stage.AFTERWARDS:
             if process_time() > self._deadline or size[0] > _TOO_LONG[0] or size[1] > _TOO_LONG[1]:
                 self._conclude()
-            return loop is self._training or loop in self._passed_over or self._is_sum_of_many(loop)
+            return loop is self._training or self._is_sum_of_many(loop)
         if size[0] > _TOO_LONG[0] or size[1] > _TOO_LONG[1]:
             self._overflow()
-        return loop in self._passed_over or self._is_sum_of_many(loop)
+        return self._is_sum_of_many(loop)
 
     def _is_sum_of_many(self, loop: Loop) -> bool:
-        """A loop that sums the gradient over very many examples can stop at a few of them.
-
-        It is known by its rounds, each of which goes through most of the code that has run.
-        """
+        """A loop that sums over very many examples can stop at a few of them."""
         tape = self._hooks.recorder.tape
         starts = self._repeats.setdefault(loop, [])
         starts.append(len(tape.nodes))
-        if len(starts) < 5 or (len(tape.nodes) < _LONG[0] and tape.numbers < _LONG[1]):
+        long = len(tape.nodes) > _LONG[0] or tape.numbers > _LONG[1]
+        began_earlier = any(each.start > starts[0] for each in self._rounds)
+        if self._whole_run or not long or began_earlier or len(starts) < 5 or len(starts) % 4:
             return False
-        outer = [each.loop for each in self._rounds if each.start > starts[0]]
-        if outer or loop.tries % 4 or starts[-1] - starts[-2] < 12:
-            return False
-        in_round = {id(node.site) for node in tape.nodes[starts[-2] : starts[-1]]}
-        in_all = {id(node.site) for node in tape.nodes[: starts[2]]}
-        return len(in_round) >= max(12, 0.6 * len(in_all))
+        found = is_one_example_each(tape, starts)
+        self.cut_short |= found
+        return found
 
     def _overflow(self) -> None:
         if find_updates(self._hooks.recorder.tape).found:
@@ -192,9 +192,11 @@ class Watch:
         if not trial.finished:
             return
         self._note(findings := trial.findings())
-        if not trial.has_hidden_layer and self._training and self._fallback is None:
+        if not trial.has_hidden_layer and self._training:
             # A tutorial often starts with a single neuron, and comes to the network afterwards.
-            self._passed_over.add(self._training)
+            self._passed_over = {self._training, *(each.loop for each in self._rounds[-2:])}
+            for loop in (each for each in self._hooks.places if isinstance(each, Loop)):
+                loop.tries = 0
             self._stage, self._trial, self._fallback = Stage.SEARCHING, Trial(), findings
         elif trial.lacks_own_cost:
             self._stage, self._deadline = Stage.AFTERWARDS, process_time() + _AFTERWARDS_SECONDS

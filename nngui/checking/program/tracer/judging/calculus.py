@@ -135,10 +135,10 @@ class Calculator:
                 a, b = a.reshape(-1, 1), b.reshape(1, -1)
             slope = np.reshape(slope, (len(a), -1))
             return (a.T @ slope if i else slope @ b.T).reshape(np.shape(x))
-        if name in ("sum", "mean", "max", "min", "norm") and len(given) <= 2 - (name == "norm"):
-            if "ord" not in node.options:
-                axis = given[1] if len(given) > 1 else node.options.get("axis")
-                return _reduction_slope(name, np.asarray(x), axis, values[node.index], slope)
+        plain = "ord" not in node.options and len(given) <= 2 - (name == "norm")
+        if name in ("sum", "mean", "max", "min", "norm") and plain:
+            axis = given[1] if len(given) > 1 else node.options.get("axis")
+            return _reduction_slope(name, np.asarray(x), axis, values[node.index], slope)
         return self._nudged(node, i, given, values, slope)
 
     def _local_slope(self, node: Node, i: int, given: list[Any], values: Values) -> Array:

@@ -58,12 +58,17 @@ class Cost:
     """Puts in the slopes with which the chain rule begins."""
     kind: Kind | None = None
     """None for the program's own."""
-    terms: tuple[Node, ...] = ()
-    """Of the program's own: its squares and logarithms."""
+    squares: frozenset[Node] = frozenset()
+    """Of the program's own: the squared errors in it."""
     outputs: frozenset[int] = frozenset()
     """Of a usual one: the nodes that hold the network's outputs."""
     errors: tuple[Node, ...] = ()
     """Of a usual one: where the program compares those with the targets."""
+
+
+def _kinds_for(error: Node) -> list[Kind]:
+    """`p[rows, labels] -= 1` speaks only of the right class, as the cross-entropy does."""
+    return [Kind.CROSS_ENTROPY] if any(error.site.literal) else list(Kind)
 
 
 def _only_node(ref: object) -> Node | None:
@@ -181,22 +186,27 @@ class Costs:
         onward = (index for index in sorted(forward) if index >= own_terms[0].index)
         names = (each.target for index in onward for each, _ in network.namings(index))
         name = next((f"`{each}`" for each in names if _COST_NAME.search(each)), "cost")
-        return Cost(f"your {name}", own_terms[0].site.place, forward, start, terms=own_terms)
+        squares = frozenset(each for each in own_terms if _squared_operand(each))
+        return Cost(f"your {name}", own_terms[0].site.place, forward, start, squares=squares)
 
     def _usual(self) -> list[Cost]:
         """On outputs that the backward pass compares with targets, as in `a - y` or `y / a`."""
         network, by_site = self._network, dict[object, list[tuple[Node, Ref, object]]]()
         for node in network.nodes:
-            if node.index in network.feeds_steps and node.index not in network.late:
-                if pair := self._output_and_target(node):
-                    by_site.setdefault(id(node.site), []).append((node, *pair))
+            in_step = node.index in network.feeds_steps and node.index not in network.late
+            if in_step and (pair := self._output_and_target(node)):
+                by_site.setdefault(id(node.site), []).append((node, *pair))
         groups = [each for each in by_site.values() if self._covers(each)]
         last_layers = [
             each for each in by_site.values() if each not in groups and self._is_last(each)
         ]
         if not groups and self._covers(together := [pair for each in last_layers for pair in each]):
             groups = [together]  # Each output unit has a line of its own.
-        return [self._on_outputs(kind, group) for group in groups[:3] for kind in Kind]
+        return [
+            self._on_outputs(kind, group)
+            for group in groups[:3]
+            for kind in _kinds_for(group[0][0])
+        ]
 
     def _output_and_target(self, node: Node) -> tuple[Ref, object] | None:
         if node.name not in ("sub", "truediv", "add") or node.index in self._network.update_nodes:
@@ -240,4 +250,6 @@ class Costs:
         outputs = frozenset(node.index for _, output, _ in pairs for node in output.nodes)
         errors = tuple(node for node, _, _ in pairs)
         forward = self._network.ancestors(outputs)
-        return Cost(kind.value, errors[0].site.place, forward, start, kind, (), outputs, errors)
+        return Cost(
+            kind.value, errors[0].site.place, forward, start, kind, frozenset(), outputs, errors
+        )

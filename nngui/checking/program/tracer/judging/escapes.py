@@ -32,13 +32,14 @@ def _check_leaves(network: Network) -> None:
     for node in network.tape.nodes[: network.updates.end]:
         sample = np.ravel(node.value)[:64].astype(float)
         telling = sample[sample != sample.round(3)].tolist()
+        used = not node.name and node.index in network.feeds_steps
         if node.index in network.varies:
             seen.update(np.ravel(node.value)[:5000].tolist())
-        elif not node.name and node.index in network.feeds_steps and telling:
-            if all(each in seen for each in telling):
-                where = network.users[node.index][0].site.place.words()
-                reason = f"nngui cannot follow the way by which numbers reach {where}."
-                raise CannotJudge(reason, _REMEDY)
+        elif used and telling and seen.issuperset(telling):
+            where = network.users[node.index][0].site.place.words()
+            raise CannotJudge(
+                f"nngui cannot follow the way by which numbers reach {where}.", _REMEDY
+            )
 
 
 def _check_replay(network: Network) -> None:

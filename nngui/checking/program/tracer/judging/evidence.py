@@ -126,10 +126,13 @@ class Evidence:
         slopes: Slopes = {}
         self.cost.start(values, slopes)
         entries: list[Array] = []
+        sign = 0.0
         for node in reversed(self._forward):
             if node.index not in slopes:
                 slopes[node.index] = np.zeros(node.shape) if node.shape else 0.0
             slope = slopes[node.index]
+            if not sign and node in self.cost.squares:  # A score such as R² falls as they grow.
+                sign = np.sign(np.sum(slope))
             self._signatures.setdefault(node.index, []).append(signature(slope))
             if node.size < 2000 and len(entries) < 2000:
                 entries.append(np.ravel(slope))
@@ -139,7 +142,7 @@ class Evidence:
                 calculator.send_back(node, values, slopes, self._wanted)
             del slopes[node.index]
         self._entries.append(np.concatenate(entries or [np.zeros(1)])[:_MOST_ENTRIES])
-        return [ref.read_slopes(slopes) for ref in refs]
+        return [ref.read_slopes(slopes) * (sign or 1) for ref in refs]
 
     def _only_restates(self, node: Node) -> bool:
         """A root of the cost, as in RMSE, stands for the cost beneath it."""
@@ -171,9 +174,26 @@ class Evidence:
 
     @cached_property
     def _table(self) -> tuple[list[Node], Array, Array]:
-        """The forward nodes, with their sizes and the signatures of their slopes."""
-        rows = np.array([self._signatures[node.index] for node in self._forward], float)
-        return self._forward, np.array([node.size for node in self._forward]), _unit(rows)
+        """The forward values, with their sizes and the signatures of their slopes.
+
+        A part of a formula is left out. A wrong derivative of the whole could be its slope.
+        """
+        network = self.network
+        nodes = [
+            node
+            for node in self._forward
+            if node.index in network.sums
+            or network.namings(node.index)
+            or any(user.index in network.sums for user in network.users.get(node.index, ()))
+            or node.index in self.cost.outputs
+        ]
+        rows = np.reshape(
+            [self._signatures[node.index] for node in nodes], (-1, len(self.points), 3)
+        )
+        return nodes, np.array([node.size for node in nodes]), _unit(rows)
+
+    def is_slope(self, ref: Ref) -> bool:
+        return self._search_table([ref.read(at) for at in self.points]) is not None
 
     def slope_of(self, node: Node) -> list[int]:
         """The forward nodes of which this one is the true slope, but for a constant factor."""

@@ -17,7 +17,8 @@ from .evidence import Comparison, Evidence, compare, stages_of
 from .fault import CannotJudge, Fault
 from .network import Block, Network
 from .points import count_of_points, new_point
-from .slips import Steps, not_reset, updated_too_soon
+from .slips import not_reset, updated_too_soon
+from .stepping import Steps
 from .unmoved import never_moves, suspects_in
 from .updates import Updates
 
@@ -39,14 +40,20 @@ class Fit:
     def all_right(self) -> bool:
         return not any(each.wrong for each in self.comparisons)
 
-    def merit(self) -> tuple[int, bool, int]:
+    def merit(self) -> tuple[bool, int, bool, int]:
         """Of several costs that do not fit, the one meant is that under which most is right."""
         evidence, network = self.evidence, self.evidence.network
         backward = [node for node in network.nodes if node.index in network.feeds_steps]
         backward = [node for node in backward if node.index not in evidence.cost.forward][:300]
         right = [node for node in backward if evidence.slope_of(node)]
         deltas = any(self._is_used_as_delta(node) for node in right)
-        return sum(bool(each.right) for each in self.comparisons), deltas, len(right)
+        top = (each for each in self.comparisons if each.block.layer == network.blocks[-1].layer)
+        return (
+            any(each.right for each in top),
+            sum(bool(each.right) for each in self.comparisons),
+            deltas,
+            len(right),
+        )
 
     def _is_used_as_delta(self, node: Node) -> bool:
         """`a - y` is the logistic cost's delta, but not if the output's slope is then applied."""
@@ -227,6 +234,11 @@ class StepVerdict:
         assert self.fit is not None
         block, (stage, factor, _) = comparison.block, comparison.nearest
         spoiled = comparison.wrong or (self.fault is not None and block in self.fault.blocks)
+        if spoiled and self.fault and self.fault.cause is Cause.WRONG_SIGN:
+            factor = -factor
+        if spoiled and self.fault and self.fault.cause is Cause.SCALE:
+            sound = (each for each in self.fit.comparisons if each.block not in self.fault.blocks)
+            factor = next((each.nearest[1] for each in sound if each.right), factor)
         true = self.fit.evidence.true[block].ravel()
         claimed = np.nan_to_num(stage.numbers.ravel() / (factor or 1), posinf=0, neginf=0)
         size = np.linalg.norm(true) + np.linalg.norm(claimed)

@@ -59,6 +59,8 @@ def _looks_like_weights(network: Network, node: Node, at: int) -> bool:
         return False
     if any(each.index in network.weights for each in ref.nodes):
         return True
+    if users[0].name in PRODUCTS and network.weights.keys() & network.parents[users[0].index]:
+        return False  # It is weighed, so it is an input.
     beside = other.nodes[0].index if isinstance(other, Ref) else -1
     if node.name == "add":
         return beside in network.sums
@@ -88,16 +90,18 @@ def never_moves(evidence: Evidence, suspects: list[Suspect]) -> Fault | None:
     network = evidence.network
     for suspect, slopes in zip(suspects, evidence.of_suspects):
         matters = np.abs(slopes).max() > 1e-9 * evidence.largest
-        if matters and suspect.user.index in evidence.cost.forward:
+        users = network.users[suspect.numbers.nodes[0].index]
+        forward = (each for each in users if each.index in evidence.cost.forward)
+        if matters and any(each.site is suspect.user.site for each in forward):
             kind = "bias" if suspect.user.name == "add" else "weight"
             part = "some of " * (suspect.numbers.nodes[0].index in network.weights)
             text = f"{part}`{suspect.name}` is used as a {kind}, but never moves."
-            if block := _block_beside(network, suspect):
-                if loop := short_loop([block.node]):
-                    return Fault(Cause.NEVER_MOVES, loop, f"{text} This loop stops short of it.")
-                if part:
-                    where = block.node.site.place
-                    return Fault(Cause.NEVER_MOVES, where, f"{text} This update leaves some out.")
+            beside = _block_beside(network, suspect)
+            if loop := short_loop(each.node for each in ([beside] if beside else network.blocks)):
+                return Fault(Cause.NEVER_MOVES, loop, f"{text} This loop stops short of it.")
+            if beside and part:
+                where = beside.node.site.place
+                return Fault(Cause.NEVER_MOVES, where, f"{text} This update leaves some out.")
             unmoved = Fault(
                 Cause.NEVER_MOVES, suspect.user.site.place, f"{text} Give it an update."
             )

@@ -170,7 +170,8 @@ class Gather(Ref):
         single = np.ones(len(flat), bool)
         for node, start, end in zip(self.nodes, starts.tolist(), [*starts[1:].tolist(), None]):
             if node.shape:
-                single[where := order[start:end]] = False
+                where = order[start:end]
+                single[where] = False
                 self._arrays.append((node, where, flat[where] & _POSITION))
         self._singles = np.flatnonzero(single), owners[single].tolist()
 

@@ -27,7 +27,8 @@ def fault_in_the_gradient(trail: Trail, delta: Node) -> Fault:
         why = "A bias's gradient is its own unit's delta, summed over the examples."
     else:
         why = "A weight's gradient is its unit's delta times the input that it weighs."
-    return trail.fault(Cause.PRODUCT, _wrong_input(trail) or first.site.place, why, wrong)
+    place = _wrong_part(trail, delta) or _wrong_input(trail) or first.site.place
+    return trail.fault(Cause.PRODUCT, place, why, wrong)
 
 
 def _is_right_but_for_penalty(trail: Trail) -> bool:
@@ -57,6 +58,16 @@ def _overwritten(trail: Trail, delta: Node) -> Place | None:
         stored = [each for each in namings[1:] if each.target and each.only_renames]
         if stored and times[stored[-1]] > 1:
             return stored[-1].place
+    return None
+
+
+def _wrong_part(trail: Trail, delta: Node) -> Place | None:
+    """A line that picks some of the delta's numbers, and not those that it should."""
+    used = next((ref for ref in trail.chain[0].refs if delta in ref.nodes), delta.whole)
+    for statement, time, ref in trail.network.tape.names:
+        same = ref.nodes == (delta,) and ref.size == used.size < delta.size
+        if same and time <= trail.chain[0].index and not trail.evidence.is_slope(ref):
+            return statement.place
     return None
 
 

@@ -20,12 +20,17 @@ def _sigmoid(z: Array) -> Array:
     return 1 / (1 + np.exp(-z))
 
 
-_USUAL_DERIVATIVES: tuple[Callable[[Array], Array], ...] = (
+_Function = Callable[[Array], Array]
+_ACTIVATIONS: dict[_Function, _Function] = {
+    _sigmoid: lambda z: _sigmoid(z) * (1 - _sigmoid(z)),
+    np.tanh: lambda z: 1 - np.tanh(z) ** 2,
+    lambda z: np.maximum(z, 0): lambda z: z > 0,
+}
+"""The usual ones, each with its derivative. They only help to tell which line to blame."""
+_USUAL_DERIVATIVES: tuple[_Function, ...] = (
+    *_ACTIVATIONS.values(),
     lambda a: a * (1 - a),
-    lambda z: _sigmoid(z) * (1 - _sigmoid(z)),
     lambda a: 1 - a * a,
-    lambda z: 1 - np.tanh(z) ** 2,
-    lambda z: z > 0,
 )
 
 
@@ -53,6 +58,13 @@ class _Slope:
             for node in (ref.nodes[0] for ref in user.refs)
             if self._is_factor(node)
         ]
+        if len(factors) == 1 and self._is_true_derivative(factors[0][1]) and self._is_rescaled():
+            why = "Something that the forward pass did here, such as dropout's mask, is left out."
+            return Fault(
+                Cause.NO_SLOPE,
+                self._right.site.place,
+                f"this is not yet the slope that the next line needs. {why}",
+            )
         if factors:
             line = factors[0][0].site.statement  # If part of the factor is made there, look there.
             return self._wrong_factor(*min(factors, key=lambda f: f[1].site.statement is not line))
@@ -157,7 +169,10 @@ class _Slope:
         network, trail = self._network, self._trail
         calls = [node for node in network.nodes if node.site is factor.site][:50]
         users = {node: network.users.get(node.index, [node])[0] for node in calls}
-        if any(trail.evidence.slope_of(users[node]) for node in calls if node is not factor):
+        others = (node for node in calls if node is not factor)
+        if any(
+            node.index in trail.scene.sound or self._is_true_derivative(node) for node in others
+        ):
             return True
         if not self._is_usual_derivative(factor) or self._leaves_a_value_unused(factor):
             return False
@@ -167,15 +182,31 @@ class _Slope:
         own_layer = {trail.scene.layer_of(i) for i in self._sources(factor)} == {self._layer}
         return len(lines) < 2 or len(on_z) > 1 or not own_layer
 
-    def _is_usual_derivative(self, factor: Node) -> bool:
-        def numbers(index: int) -> Array:
-            return np.array([np.ravel(at[index]) for at in self._trail.evidence.points], float)
+    def _is_rescaled(self) -> bool:
+        """Whether the right value is only an earlier one times a constant."""
+        meanings = self._trail.evidence.slope_of(self._right)
+        parents = (self._trail.nodes[i] for i in self._network.parents[self._right.index])
+        return any(self._trail.evidence.slope_of(each) == meanings for each in parents)
 
-        made = np.sort(numbers(factor.index))
+    def _equals(self, index: int, function: _Function, source: int) -> bool:
+        made, given = (
+            np.array([np.ravel(at[i]) for at in self._trail.evidence.points], float)
+            for i in (index, source)
+        )
+        return made.shape == given.shape and np.allclose(np.sort(function(given)), np.sort(made))
+
+    def _is_usual_derivative(self, factor: Node) -> bool:
+        sources = self._sources(factor)
+        return any(self._equals(factor.index, f, i) for i in sources for f in _USUAL_DERIVATIVES)
+
+    def _is_true_derivative(self, factor: Node) -> bool:
+        """Whether it is g′(z) for the very g that the forward pass applied to that z."""
+        network = self._network
+        z = max(network.ancestors(self._sources(factor)) & network.sums, default=0)
+        after = sorted(network.descendants([z]) & self._forward)[:12] if z else []
         return any(
-            x.shape == made.shape and np.allclose(np.sort(derivative(x)), made)
-            for x in map(numbers, self._sources(factor))
-            for derivative in _USUAL_DERIVATIVES
+            self._equals(factor.index, derivative, z) and any(self._equals(a, g, z) for a in after)
+            for g, derivative in (_ACTIVATIONS.items() if z else ())
         )
 
     def _leaves_a_value_unused(self, factor: Node) -> bool:

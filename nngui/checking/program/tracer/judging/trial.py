@@ -60,7 +60,8 @@ class Trial:
     @property
     def has_hidden_layer(self) -> bool:
         step = self._last or self._doubted
-        return step is not None and (bool(self._fault) or step.network.blocks[-1].layer > 1)
+        unmoved = self._fault is not None and self._fault.cause in (Cause.NEVER_MOVES, Cause.STEP)
+        return step is not None and (unmoved or step.network.blocks[-1].layer > 1)
 
     @property
     def lacks_own_cost(self) -> bool:
@@ -92,9 +93,9 @@ class Trial:
                 name = step.network.block_names[block]
                 text = f"the new values of `{name}` are not kept: the next step uses the old again."
                 return Fault(Cause.NEVER_MOVES, block.node.site.place, text)
-            if all(each.value is not None for each in block.new.nodes):
-                if np.abs(block.new.read(values) - old).max() > 1e-5 * np.abs(old).max():
-                    self._before[block.key] = old.tobytes()
+            recorded = all(each.value is not None for each in block.new.nodes)
+            if recorded and np.abs(block.new.read(values) - old).max() > 1e-5 * np.abs(old).max():
+                self._before[block.key] = old.tobytes()
         return None
 
     def findings(self) -> Findings:
