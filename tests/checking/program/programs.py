@@ -99,6 +99,10 @@ OPTIMISERS = {
     return w - 0.1 * g
 """,
     "weight decay": "    return w - 0.1 * (g + 0.01 * w)\n",
+    "adam with a penalty": """    g = g + 1e-4 * w
+    memory[0], memory[1] = 0.9 * memory[0] + 0.1 * g, 0.99 * memory[1] + 0.01 * g**2
+    return w - 0.01 * memory[0] / (memory[1] ** 0.5 + 1e-8)
+""",
     "decoupled decay": "    return (1 - 0.1 * 0.01) * w - 0.1 * g\n",
 }
 
@@ -312,7 +316,48 @@ for epoch in range(100):
     V = each(lambda w, g: w - 0.001 * g, V, times(flip(X), D))
 """
 
+MINIMISED = (
+    DATA
+    + """from scipy import optimize
+def cost_and_gradient(flat, X, Y):
+    V, W = flat[:12].reshape(3, 4), flat[12:].reshape(4, 2)
+    h = np.tanh(X @ V)
+    error = h @ W - Y
+    dW = h.T @ error
+    delta = error @ W.T * (1 - h**2)
+    dV = X.T @ delta
+    return 0.5 * np.sum(error**2), np.concatenate([dV.ravel(), dW.ravel()])
+optimize.minimize(cost_and_gradient, rng.normal(size=20), args=(X, Y), jac=True)
+"""
+)
+
+UPDATING_LAYERS = (
+    DATA
+    + """class Layer:
+    def __init__(self, inputs, units):
+        self.W = rng.normal(size=(inputs, units))
+    def forward(self, x):
+        self.x, self.a = x, np.tanh(x @ self.W)
+        return self.a
+    def backward(self, slope):
+        delta = slope * (1 - self.a**2)
+        dW = self.x.T @ delta
+        dW += 0.01 * self.W
+        slope = delta @ self.W.T
+        self.W = self.W * 1 - 0.01 * dW
+        return slope
+layers = [Layer(3, 4), Layer(4, 2)]
+for epoch in range(1000):
+    slope = layers[1].forward(layers[0].forward(X)) - Y
+    for layer in layers[::-1]:
+        slope = layer.backward(slope)
+    print(np.mean((layers[1].a - Y) ** 2) + 0.005 * np.sum(layers[0].W ** 2))
+"""
+)
+
 RIGHT = {
+    "SciPy's minimiser": (MINIMISED, 20),
+    "layers that update themselves": (UPDATING_LAYERS, 20),
     "matrices of lists": (LIST_MATRICES, 96),
     "flat": (FLAT, 26),
     "layers": (LAYERS, 32),
@@ -331,6 +376,12 @@ RIGHT = {
             "T1, T2 = T1 - D1 / 12,", "old = T1\n    T1, T2 = T1 - D1 / 12 - 0.01 * T1,"
         )
         + "    T1[:, 0] = old[:, 0] - D1[:, 0] / 12\n",
+        26,
+    ),
+    "weights piled up row by row": (
+        FLAT.replace(
+            "dZ2 @ W2.T", "dZ2 @ np.append([], np.vstack([np.empty((0, 2)), W2])).reshape(4, 2).T"
+        ),
         26,
     ),
     "a score for a cost": (FLAT.replace("loss = np.mean", "score = 100 - np.mean"), 26),

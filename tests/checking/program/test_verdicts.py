@@ -10,10 +10,12 @@ from tests.checking.program.programs import (
     LISTS,
     MANY_EXAMPLES,
     MATRICES,
+    MINIMISED,
     ONE_STEP,
     OPTIMISERS,
     PLAIN_STEP,
     RIGHT,
+    UPDATING_LAYERS,
 )
 
 ADAM = LAYERS.replace(PLAIN_STEP, OPTIMISERS["adam"])
@@ -58,6 +60,9 @@ def test_a_right_program_passes_with_every_weight_checked(check, name):
         (LAYERS, "delta.dot(self.W.T)", "delta.dot(np.abs(self.W.T))", "sent-back"),
         (ADAM, "self.x.T.dot(delta)", "np.abs(self.x.T).dot(delta)", "product"),
         (ADAM, "return w - 0.01", "return w + 0.01", "wrong-sign"),
+        (MINIMISED, "(1 - h**2)", "(1 - h)", "wrong-slope"),
+        (MINIMISED, "h.T @ error", "(h * h).T @ error", "product"),
+        (UPDATING_LAYERS, "0.01 * self.W", "0.01 * np.sign(self.W)", "penalty"),
         (DECAY, "(g + 0.01 * w)", "(g - 0.01 * w)", "penalty"),
         (DECAY, "(g + 0.01 * w)", "(g + 0.01 * w * w)", "penalty"),
         (LISTS, "net[1][k][j] * deltas[k]", "net[1][k][j + 1] * deltas[k]", "sent-back"),

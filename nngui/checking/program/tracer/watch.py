@@ -25,6 +25,7 @@ from .recording.operations import Recorder
 from .recording.sites import Loop
 
 _TRIES = 4
+_MOST_LOOPS = 8
 _LONG = 5000, 10_000_000
 _TOO_LONG = 600_000, 150_000_000
 """Nodes, and numbers."""
@@ -74,6 +75,7 @@ class Watch:
         """The training loop's last round took a step."""
         self.cut_short = False
         """A loop over examples has been ended early, which may have caused an error."""
+        self._loops_judged = 0
         self._deadline = 0.0
         self._afterwards = 0
         """Where on the last step's tape that step ends."""
@@ -192,7 +194,8 @@ class Watch:
         if not trial.finished:
             return
         self._note(findings := trial.findings())
-        if not trial.has_hidden_layer and self._training:
+        self._loops_judged += 1
+        if not trial.has_hidden_layer and self._training and self._loops_judged < _MOST_LOOPS:
             # A tutorial often starts with a single neuron, and comes to the network afterwards.
             self._passed_over = {self._training, *(each.loop for each in self._rounds[-2:])}
             for loop in (each for each in self._hooks.places if isinstance(each, Loop)):

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from ..recording.sites import Statement
-from ..recording.tape import Array, Gather, Node, Ref, Tape, Whole
+from ..recording.tape import Array, Gather, Node, Ref, Tape, Whole, position_of
 from .updates import PRODUCTS, Update, Updates, is_smooth
 
 
@@ -75,13 +75,22 @@ class Network:
     def depends(self) -> dict[int, int]:
         """For each node that changes smoothly with some blocks, their mask."""
         masks = dict(self.weights)
+        shared = {index for index, mask in masks.items() if mask & (mask - 1)}
         for node in self.nodes:
             mask = 0
             for index in self.parents[node.index]:
-                mask |= masks.get(index, 0)
+                mask |= self._part_read(node, index) if index in shared else masks.get(index, 0)
             if mask and is_smooth(node):
                 masks[node.index] = mask
         return masks
+
+    def _part_read(self, node: Node, leaf: int) -> int:
+        """The mask of those blocks of a shared leaf that a node reads."""
+        slots = np.concatenate(
+            [ref.slots().ravel() for ref in node.refs if leaf in (n.index for n in ref.nodes)]
+        )
+        own = (each for each in self.blocks if each.bit & self.weights[leaf])
+        return sum(each.bit for each in own if np.isin(slots, each.old.slots()).any())
 
     @cached_property
     def sums(self) -> set[int]:
@@ -170,10 +179,34 @@ class Network:
                 if each.node.index > group[-1].node.index and each.old.nodes[0] in arrays
             ]
             stays = ~np.isin(old, np.concatenate(later)) if later else np.ones(len(old), bool)
-            if stays.any():
-                olds, news = (Gather(self.tape.nodes, each[stays]) for each in (old, new))
-                blocks.append(Block(group, layer, olds, news, bit=1 << len(blocks)))
-        return blocks
+            for its_layer, part in self._parts(group, old, layer_of) or [(layer, stays)]:
+                if (chosen := stays & part).any():
+                    olds, news = (Gather(self.tape.nodes, each[chosen]) for each in (old, new))
+                    blocks.append(Block(group, its_layer, olds, news, bit=1 << len(blocks)))
+        return sorted(blocks, key=lambda each: each.layer)
+
+    def _parts(
+        self, group: list[Update], slots: Array, layer_of: dict[int, int]
+    ) -> list[tuple[int, Array]]:
+        """One vector may hold the weights of several layers. Gives each one's part of it."""
+        leaf, layers = group[0].old.nodes[0], np.zeros(len(slots), int)
+        for user in self.users[leaf.index][:50] if len(group) == 1 and leaf.shape else ():
+            for ref in (each for each in user.refs if leaf in each.nodes and each.size < leaf.size):
+                layers[(layers == 0) & np.isin(slots, ref.slots())] = layer_of.get(user.index, 1)
+        found = np.unique(layers).tolist()
+        return [(each, layers == each) for each in found] if len(found) > 1 and all(found) else []
+
+    def behind(self, block: Block) -> set[int]:
+        """The nodes that go into a block's update. Part of a vector has only part of its step."""
+        nodes, ref = set[int](), block.new
+        while len(ref.nodes) == 1 and ref.size < ref.nodes[0].size and len(nodes) < 20:
+            node = ref.nodes[0]
+            steps = [r for r in node.refs if r.size == node.size and r.nodes[0].name]
+            if len(steps) != 1 or node.name not in ("add", "sub", "mul", "truediv"):
+                break
+            nodes.add(node.index)
+            ref = Gather(self.tape.nodes, steps[0].slots().take(position_of(ref.slots())))
+        return nodes | self.ancestors(node.index for node in ref.nodes)
 
     def _layers(self, weights: set[int]) -> dict[int, int]:
         """For each node, through how many layers of weights the inputs have come by then."""

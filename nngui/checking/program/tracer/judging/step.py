@@ -40,7 +40,7 @@ class Fit:
     def all_right(self) -> bool:
         return not any(each.wrong for each in self.comparisons)
 
-    def merit(self) -> tuple[bool, int, bool, int]:
+    def merit(self) -> tuple[bool, bool, int, int]:
         """Of several costs that do not fit, the one meant is that under which most is right."""
         evidence, network = self.evidence, self.evidence.network
         backward = [node for node in network.nodes if node.index in network.feeds_steps]
@@ -48,12 +48,8 @@ class Fit:
         right = [node for node in backward if evidence.slope_of(node)]
         deltas = any(self._is_used_as_delta(node) for node in right)
         top = (each for each in self.comparisons if each.block.layer == network.blocks[-1].layer)
-        return (
-            any(each.right for each in top),
-            sum(bool(each.right) for each in self.comparisons),
-            deltas,
-            len(right),
-        )
+        blocks = sum(bool(each.right) for each in self.comparisons)
+        return deltas, any(each.right for each in top), blocks, len(right)
 
     def _is_used_as_delta(self, node: Node) -> bool:
         """`a - y` is the logistic cost's delta, but not if the output's slope is then applied."""

@@ -68,7 +68,7 @@ class Steps:
 
     def _no_decay(self) -> Fault | None:
         """Whatever a step adds because of a weight itself has to pull that weight towards zero."""
-        network, point = self._network, self._evidence.points[0]
+        network = self._network
         for block in self._right:
             own = {node.index for node in block.old.nodes}
             behind = network.ancestors(node.index for node in block.new.nodes)
@@ -79,17 +79,43 @@ class Steps:
                 if network.varies.intersection(network.parents[index]) <= own
             )
             nodes = [self._nodes[i] for i in sorted(network.descendants(terms) & behind)]
-            if not nodes or not all(map(is_elementwise, nodes)):
-                continue
-            steps = []
-            for weight in (-100.0, 0.0, 100.0):
-                block.old.write(values := list(point), np.full(block.old.size, weight))
-                steps.append(np.median(block.new.read(Calculator().replay(nodes, values)) - weight))
-            if max(steps[2] - steps[1], steps[1] - steps[0]) > 1e-9:
-                name = network.block_names[block]
-                text = f"this term pushes `{name}` away from zero. A penalty's gradient is λ × w."
+            if nodes and all(map(is_elementwise, nodes)) and (text := self._pull(block, nodes)):
+                text += " A penalty's gradient is λ × w."
                 return Fault(Cause.PENALTY, self._nodes[terms[0]].site.place, text, blocks=[block])
         return None
+
+    def _pull(self, block: Block, nodes: list[Node]) -> str:
+        """What is wrong with the way in which those nodes make the step depend on the weight."""
+
+        def step_at(weight: float) -> float:
+            block.old.write(
+                values := list(self._evidence.points[0]), np.full(block.old.size, weight)
+            )
+            return float(np.median(block.new.read(Calculator().replay(nodes, values)) - weight))
+
+        away = f"this term pushes `{self._network.block_names[block]}` away from zero."
+        if any(
+            node.name in ("sqrt", "clip", "maximum", "minimum", "where") for node in nodes
+        ) or any(
+            node.name == "truediv" and self._network.mask_of(node.arguments[1]) for node in nodes
+        ):  # Adam and clipping bend the step, so only a weight that outweighs all else can tell.
+            return away if step_at(1e7) - step_at(-1e7) > 1e-6 else ""
+        below, near, above = (step_at(each) - step_at(0) for each in (-100, 1, 100))
+        if max(above, -below) > 1e-9:
+            return away
+        in_proportion = abs(above - 100 * near) <= 0.1 * abs(above) + 1e-9
+        return (
+            ""
+            if in_proportion or not self._is_squared(block)
+            else "the cost's penalty is on the weights' squares."
+        )
+
+    def _is_squared(self, block: Block) -> bool:
+        """Whether a cost that is worked out after the update has the squares of its weights."""
+        later = self._nodes[block.node.index :]
+        return any(
+            n.name in ("square", "pow") and n.refs[0].nodes == block.new.nodes for n in later
+        )
 
     def _direction(self, block: Block) -> float:
         """The share of the block's weights that go downhill, less the share that go up."""
@@ -154,6 +180,7 @@ class Steps:
             if sign != before and node.index not in shared
         ]
         same_as_others = bool(usual and signs) and usual[-1][1] == signs[-1][1]
+        flips += [node for node, _ in signs if node.index not in shared]
         return flips[0] if flips and not same_as_others else block.node
 
     def _named(self, block: Block) -> list[tuple[Stage, float]]:
@@ -224,7 +251,18 @@ class Steps:
         block, names = max(odd, key=lambda each: each.layer), self._network.block_names
         ratio = abs(self._right[block][0][1] / self._right[usual][0][1])
         named = self._named(block)
-        node = named[-1][0].ref.nodes[0] if named and named[-1][0].ref else block.node
+        made = (
+            node for stage, _ in (named or self._right[block])[::-1] for node in _nodes_of(stage)
+        )
+        own = self._network.ancestors([block.node.index]) - self._evidence.cost.forward
+        node = next(
+            (
+                each
+                for each in made
+                if each.index in own and (named or each.name in ("sum", "mean", "dot"))
+            ),
+            block.node,
+        )
         theirs = [factor for _, factor in self._named(usual)]
         if named and any(_close(named[-1][1], each) for each in theirs):
             node = next(

@@ -12,7 +12,7 @@ from ..recording.tape import LARGE, Gather, Node, Ref
 from .evidence import Evidence
 from .fault import Fault, short_loop
 from .network import Block, Network
-from .updates import MATRIX_PRODUCTS, PRODUCTS
+from .updates import MATRIX_PRODUCTS, PRODUCTS, SUMS
 
 _MOST_SUSPECTS = 200
 _WEIGHT_NAME = re.compile(r"(?i)(?<![a-z])w(?![a-z]{3})|weight|theta|syn")
@@ -33,7 +33,7 @@ def suspects_in(network: Network) -> list[Suspect]:
     found = []
     for node in network.nodes:
         in_step = node.index in network.feeds_steps and node.index not in network.late
-        if in_step and node.name in PRODUCTS | {"add"} and len(node.arguments) == 2:
+        if in_step and node.name in PRODUCTS | SUMS and len(node.arguments) == 2:
             for at, ref in enumerate(node.arguments):
                 if isinstance(ref, Ref) and _looks_like_weights(network, node, at):
                     still = [slot for slot in ref.slots().ravel().tolist() if slot not in updated]
@@ -64,6 +64,9 @@ def _looks_like_weights(network: Network, node: Node, at: int) -> bool:
     beside = other.nodes[0].index if isinstance(other, Ref) else -1
     if node.name == "add":
         return beside in network.sums
+    if node.name == "sub":  # A threshold, unless it is at the output, where it is a target.
+        top = sum(each.bit for each in network.blocks if each.layer == network.blocks[-1].layer)
+        return beside in network.sums and not network.depends.get(beside, 0) & top
     if beside in network.weights or not (node.name in MATRIX_PRODUCTS or _in_a_sum(network, node)):
         return False
     if beside in network.varies:
@@ -93,7 +96,7 @@ def never_moves(evidence: Evidence, suspects: list[Suspect]) -> Fault | None:
         users = network.users[suspect.numbers.nodes[0].index]
         forward = (each for each in users if each.index in evidence.cost.forward)
         if matters and any(each.site is suspect.user.site for each in forward):
-            kind = "bias" if suspect.user.name == "add" else "weight"
+            kind = "bias" if suspect.user.name in SUMS else "weight"
             part = "some of " * (suspect.numbers.nodes[0].index in network.weights)
             text = f"{part}`{suspect.name}` is used as a {kind}, but never moves."
             beside = _block_beside(network, suspect)

@@ -82,6 +82,15 @@ class _Search:
     def __init__(self, tape: Tape, start: int) -> None:
         self._tape, self._start = tape, start
         self._nodes = [node for node in tape.nodes[start:] if node.name]
+        self._weighed_earlier = {
+            each.index
+            for node in tape.nodes[:start]
+            if node.name in PRODUCTS
+            for ref in node.refs
+            for each in ref.nodes
+            if ref.size == each.size
+        }
+        """Their step began before `start`, so this is a loop within it, such as one over layers."""
         self._depth: dict[int, int] = {}
         """How many products in a row lie between a node and the leaves."""
         self._first_use: dict[int, Node] = {}
@@ -143,10 +152,12 @@ class _Search:
         """Whether it is a number a little below one, as in `(1 - rate * decay) * w`."""
         if isinstance(factor, Ref):
             node = factor.nodes[0]
-            given = node.name == "sub" or (not node.name and node.size == 1 and node.value != 1)
-            simple = given and not factor.shape and self._depth_of(factor) <= 2
+            given = node.name == "sub" or (
+                not node.shape and not node.name and (not node.born or node.value != 1)
+            )
+            simple = not factor.shape and given and self._depth_of(factor) <= 2
             factor = factor.read(self._tape.values) if simple else None
-        return isinstance(factor, (float, np.floating)) and bool(0.9 <= factor <= 1)
+        return isinstance(factor, (int, float, np.floating)) and bool(0.9 <= factor <= 1)
 
     def _watched(self) -> dict[int, dict[int, int]]:
         """A bit for one number of each candidate, by node and slot. Of very many, only a sample."""
@@ -209,6 +220,7 @@ class _Search:
             return Update(node, old, True, before) if goes_on else None
         bit = self._bits.get(owner_of(slot), {}).get(slot, 0)
         sure = self._depth_of(step) >= 2 and bool(self._depends_on(step) & bit)
+        sure &= old.nodes[0].index not in self._weighed_earlier
         if node.index in self._late and not site.stores_back:
             sure &= self._first_use[old.nodes[0].index].name != "sub"  # That would be a target.
         return Update(node, old, sure) if sure or site.stores_back else None

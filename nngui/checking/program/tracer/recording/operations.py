@@ -106,7 +106,9 @@ class Recorder:
         if not holds_floats(data):
             self.shadows.note_birth(result)
         elif not (is_array(data) and self.shadows.is_large_input(data)):
-            self.shadows.bind_slots(result, on_slots(self.shadows.slots_of(data)))
+            slots = on_slots(self.shadows.slots_of(data))
+            whole = np.asarray(slots, np.int64) if is_array(result) else slots  # [] makes floats.
+            self.shadows.bind_slots(result, whole)
 
     def copy(self, data: Any, result: Any) -> None:
         """The `result` has the same numbers as `data`, in the same order."""

@@ -34,7 +34,11 @@ def holds_floats(value: Any) -> bool:
 def _is_whole_numbers(value: Any) -> bool:
     if isinstance(value, (list, tuple)):
         return all(map(_is_whole_numbers, value))
-    return isinstance(value, NUMBERS)
+    return isinstance(value, NUMBERS) or _is_empty(value)
+
+
+def _is_empty(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and not value.size
 
 
 def root_of(array: Array) -> Array:
@@ -105,7 +109,7 @@ class Shadows:
         """The same nesting of lists and arrays, with a slot in place of each number."""
         if isinstance(value, (list, tuple)):
             return type(value)(map(self.slots_of, value))
-        return self.ref_of(value).slots()
+        return np.zeros(value.shape, np.int64) if _is_empty(value) else self.ref_of(value).slots()
 
     def slots_at(self, array: Array, key: Any) -> Array:
         """Those of `array[key]`."""

@@ -5,17 +5,22 @@ from __future__ import annotations
 import ast
 import builtins
 import os
+import re
 import sys
 from contextlib import suppress
+from importlib import import_module
 from importlib.machinery import SourceFileLoader
+from importlib.util import find_spec
 from pathlib import Path
 from types import CodeType, ModuleType
+from typing import Any
 
 from ..recording.hooks import NAME, Hooks
 from ..recording.rewriting import rewritten
 from . import stand_ins
 from .sources import Piece, read_pieces
 
+_USES_MINIMISER = re.compile(r"(?s)\boptimize\b.*\b(minimize|fmin_cg|fmin_bfgs)\b")
 _LIBRARIES = {"site-packages", "dist-packages"}
 
 
@@ -74,8 +79,19 @@ class Program:
         SourceFileLoader.get_code = get_code  # type: ignore[assignment]
         return main
 
+    def _replace_minimisers(self) -> None:
+        if "scipy.optimize" not in self._hooks.own_modules and find_spec("scipy"):
+            self._hooks.own_modules.add("scipy.optimize")
+            (piece,) = read_pieces(Path(__file__).with_name("minimisers.py"))
+            tree, scope = rewritten(piece.parsed(), self._hooks, piece.file, None), dict[str, Any]()
+            scope["__name__"] = "scipy.optimize"
+            exec(compile(tree, piece.name, "exec"), scope)
+            scope["install"](import_module("scipy.optimize"))
+
     def _compiled(self, piece: Piece) -> CodeType:
         self.pieces[piece.name] = piece
+        if _USES_MINIMISER.search(piece.text):
+            self._replace_minimisers()
         tree = rewritten(piece.parsed(), self._hooks, piece.file, piece.cell)
         tree.body = [each for statement in tree.body for each in _forgiving(statement)]
         return compile(ast.fix_missing_locations(tree), piece.name, "exec", dont_inherit=True)

@@ -14,7 +14,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ...findings import Cause
+from ...findings import Cause, Place
 from ...recording.tape import Node
 from ..evidence import Comparison, Evidence
 from ..fault import Fault
@@ -42,4 +42,14 @@ def find_fault(evidence: Evidence, comparisons: list[Comparison], errors: Iterab
     if sums.isdisjoint(meanings):
         return fault_in_the_slope(trail, trail.right)
     cause = "Delta goes back through the transpose of the forward weights, and then times g′(z)."
-    return trail.fault(Cause.SENT_BACK, trail.chain[0].site.place, cause)
+    return trail.fault(Cause.SENT_BACK, _choice_of_weights(trail), cause)
+
+
+def _choice_of_weights(trail: Trail) -> Place:
+    """The line that sends delta back, or one just before it that only picks the weights."""
+    first = trail.chain[0]
+    for statement, time, ref in reversed(trail.network.tape.names):
+        picks = statement.only_renames and statement.target in first.site.operands
+        if time == first.index and picks and ref.nodes[0].index in trail.network.weights:
+            return statement.place
+    return first.site.place

@@ -8,6 +8,7 @@ from itertools import takewhile
 import numpy as np
 
 from ...findings import Cause, Place
+from ...recording.operations import COMPARISONS
 from ...recording.tape import Array, Node
 from ..calculus import is_elementwise
 from ..evidence import signature
@@ -65,6 +66,12 @@ class _Slope:
                 self._right.site.place,
                 f"this is not yet the slope that the next line needs. {why}",
             )
+        bends = first.name in COMPARISONS or (
+            is_elementwise(first) and first.name not in ("mul", "truediv", "add", "sub", "neg")
+        )
+        if bends and not any(user is first for user, _ in factors):
+            why = f"What is done to it here is no multiplication by {self._slope}."
+            return trail.fault(Cause.WRONG_SLOPE, first.site.place, why)
         if factors:
             line = factors[0][0].site.statement  # If part of the factor is made there, look there.
             return self._wrong_factor(*min(factors, key=lambda f: f[1].site.statement is not line))
@@ -74,8 +81,6 @@ class _Slope:
         if self._layer != trail.block.layer:
             why = f"It sends back a value that lacks its layer's factor {self._slope}."
             return trail.fault(Cause.NO_SLOPE, first.site.place, why)
-        if is_elementwise(first) and first.name not in ("mul", "truediv", "add", "sub"):
-            return trail.fault(Cause.WRONG_SLOPE, first.site.place, f"This is not {self._slope}.")
         return self._left_out(first)
 
     def _stays_in_layer(self, node: Node) -> bool:
@@ -107,9 +112,11 @@ class _Slope:
         for parent in (trail.nodes[index] for index in network.parents[right.index]):
             same = trail.evidence.slope_of(parent) == trail.evidence.slope_of(right)
             source = parent if same and network.name_of(parent.index) else source
-            if same and any(self._is_factor(ref.nodes[0]) for ref in right.refs):
+            for factor in (
+                ref.nodes[0] for ref in right.refs if same and self._is_factor(ref.nodes[0])
+            ):
                 text = f"the factor that stands for {self._slope} here is the same everywhere."
-                return Fault(Cause.WRONG_SLOPE, right.site.place, text, trail.where_named(parent))
+                return Fault(Cause.WRONG_SLOPE, factor.site.place, text, trail.where_named(parent))
         namings = [each for each, _ in network.namings(right.index, user.index)]
         here = [each for each in namings if each.function == user.site.statement.function]
         own_line = here[0] if here and right.index not in self._forward else None

@@ -25,9 +25,7 @@ class Scene:
         self.right_blocks = [each.block for each in comparisons if each.right]
         self.informed = self.network.descendants(node.index for node in self.errors)
         """What has met the targets. With a target of 1, a factor 1 - a could pass for an error."""
-        self.sound = self.network.ancestors(
-            node.index for block in self.right_blocks for node in block.new.nodes
-        )
+        self.sound = set[int]().union(*map(self.network.behind, self.right_blocks))
         """What goes into the blocks that are right."""
 
     def layer_of(self, index: int) -> int:
@@ -45,7 +43,8 @@ class Trail:
         self.nodes = self.network.tape.nodes
         self.update = self._worst_update()
         self.old = next(each.old for each in self.block.updates if each.node is self.update)
-        self.behind = self.network.ancestors([self.update.index]) - self.network.weights.keys()
+        behind = self.network.ancestors([self.update.index]) & self.network.behind(self.block)
+        self.behind = behind - self.network.weights.keys()
         self.right = self._last_right()
         if self.right:
             onward = self.network.descendants([self.right.index]) - {self.right.index}
