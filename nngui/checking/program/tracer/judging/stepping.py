@@ -88,27 +88,23 @@ class Steps:
         """What is wrong with the way in which those nodes make the step depend on the weight."""
 
         def step_at(weight: float) -> float:
-            block.old.write(
-                values := list(self._evidence.points[0]), np.full(block.old.size, weight)
-            )
+            values = list(self._evidence.points[0])
+            block.old.write(values, np.full(block.old.size, weight))
             return float(np.median(block.new.read(Calculator().replay(nodes, values)) - weight))
 
+        def bends(node: Node) -> bool:
+            divides = node.name == "truediv" and bool(self._network.mask_of(node.arguments[1]))
+            return divides or node.name in ("sqrt", "clip", "maximum", "minimum", "where")
+
         away = f"this term pushes `{self._network.block_names[block]}` away from zero."
-        if any(
-            node.name in ("sqrt", "clip", "maximum", "minimum", "where") for node in nodes
-        ) or any(
-            node.name == "truediv" and self._network.mask_of(node.arguments[1]) for node in nodes
-        ):  # Adam and clipping bend the step, so only a weight that outweighs all else can tell.
+        if any(map(bends, nodes)):  # Behind Adam or clipping, only a huge weight can tell.
             return away if step_at(1e7) - step_at(-1e7) > 1e-6 else ""
         below, near, above = (step_at(each) - step_at(0) for each in (-100, 1, 100))
         if max(above, -below) > 1e-9:
             return away
-        in_proportion = abs(above - 100 * near) <= 0.1 * abs(above) + 1e-9
-        return (
-            ""
-            if in_proportion or not self._is_squared(block)
-            else "the cost's penalty is on the weights' squares."
-        )
+        if abs(above - 100 * near) > 0.1 * abs(above) + 1e-9 and self._is_squared(block):
+            return "the cost's penalty is on the weights' squares."
+        return ""
 
     def _is_squared(self, block: Block) -> bool:
         """Whether a cost that is worked out after the update has the squares of its weights."""

@@ -82,10 +82,9 @@ class _Search:
     def __init__(self, tape: Tape, start: int) -> None:
         self._tape, self._start = tape, start
         self._nodes = [node for node in tape.nodes[start:] if node.name]
-        self._weighed_earlier = {
+        self._used_earlier = {
             each.index
             for node in tape.nodes[:start]
-            if node.name in PRODUCTS
             for ref in node.refs
             for each in ref.nodes
             if ref.size == each.size
@@ -220,7 +219,7 @@ class _Search:
             return Update(node, old, True, before) if goes_on else None
         bit = self._bits.get(owner_of(slot), {}).get(slot, 0)
         sure = self._depth_of(step) >= 2 and bool(self._depends_on(step) & bit)
-        sure &= old.nodes[0].index not in self._weighed_earlier
+        sure &= old.nodes[0].index not in self._used_earlier
         if node.index in self._late and not site.stores_back:
             sure &= self._first_use[old.nodes[0].index].name != "sub"  # That would be a target.
         return Update(node, old, sure) if sure or site.stores_back else None
