@@ -111,6 +111,7 @@ def test_a_failure_is_told_in_the_users_names(check):
         (FLAT, "W1 -= rate * dW1", "new = W1 - rate * dW1", "never-moves", "new = W1"),
         (LISTS, "unit[-1] += 0.05 * d", "pass", "never-moves", "z = [unit"),
         (LISTS, "range(len(inputs))", "range(1, len(inputs))", "never-moves", "range(1, len"),
+        (FLAT, "b2 -= rate * db2", "b2 -= rate * (db2 + 0.1 * b1[:2])", "step", "b2 -= rate"),
         (AUTOGRAD, "        p.grad = 0.0", "        pass", "not-reset", "source.grad +="),
     ],
     ids=lambda each: each if len(each) < 40 else "",
@@ -153,3 +154,25 @@ for epoch in range(10**9):
 """
     found = check(FLAT.replace("m, rate =", f"{neuron}m, rate ="))
     assert (found.verdict, found.parameters) == ("pass", 26)
+
+
+def test_unmoved_weights_are_known_by_their_place_whatever_their_name(check):
+    found = check("""import math, random
+first = [[random.random() for _ in range(3)] for _ in range(2)]
+second = [random.random() for _ in range(3)]
+for x, y in [([1.5, 2.5], 1), ([0.5, -1.5], 0)] * 1000:
+    h = [math.tanh(sum(x[i] * first[i][j] for i in range(2))) for j in range(3)]
+    error = sum(h[j] * second[j] for j in range(3)) - y
+    deltas = [error * second[j] * (1 - h[j] ** 2) for j in range(3)]
+    for j in range(3):
+        second[j] -= 0.1 * error * h[j]
+    for i in range(2):
+        first[i][0] -= 0.1 * deltas[0] * x[i]
+""")
+    assert (found.verdict, found.cause) == ("fail", "never-moves")
+
+
+def test_a_division_by_the_outputs_is_not_held_to_the_squared_error(check):
+    logistic = FLAT.replace("dA2 = A2 - Y", "dA2 = (1 - Y) / (1 - A2) - Y / A2")
+    unbounded = logistic.replace("sigmoid(Z2)", "Z2 + 2").replace(" * sigmoid_slope(A2)", "")
+    assert check(unbounded.replace("loss = np", "# np")).verdict == "inconclusive"

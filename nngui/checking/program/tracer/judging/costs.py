@@ -67,7 +67,9 @@ class Cost:
 
 
 def _kinds_for(error: Node) -> list[Kind]:
-    """`p[rows, labels] -= 1` speaks only of the right class, as the cross-entropy does."""
+    """`p[rows, labels] -= 1` speaks only of the right class, and `y / a` of a logarithm."""
+    if error.name == "truediv":
+        return [Kind.LOGISTIC, Kind.CROSS_ENTROPY]
     return [Kind.CROSS_ENTROPY] if any(error.site.literal) else list(Kind)
 
 

@@ -72,6 +72,16 @@ class Network:
         return masks
 
     @cached_property
+    def places_of_weights(self) -> dict[int, set[int]]:
+        """For each site that reads weights, which of its operands they are."""
+        places: dict[int, set[int]] = {}
+        for node in (user for leaf in self.weights for user in self.users.get(leaf, ())):
+            for at, each in enumerate(node.arguments):
+                if isinstance(each, Ref) and each.nodes[0].index in self.weights:
+                    places.setdefault(id(node.site), set()).add(at)
+        return places
+
+    @cached_property
     def depends(self) -> dict[int, int]:
         """For each node that changes smoothly with some blocks, their mask."""
         masks = dict(self.weights)

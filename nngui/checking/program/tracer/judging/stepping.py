@@ -57,11 +57,24 @@ class Steps:
                 parents = network.parents[node.index]
                 mixes = any(i in tainted and i not in onward for i in parents)
                 shifts = node.name in ("add", "sub") and any(node.site.literal) and own & {*parents}
-                if mixes or shifts:
+                if mixes or shifts or self._adds_other_weights(node, block):
                     name = network.block_names[block]
                     text = f"the gradient for `{name}` is right up to here, and is then changed."
                     return Fault(Cause.STEP, node.site.place, text, blocks=[block])
         return None
+
+    def _adds_other_weights(self, node: Node, block: Block) -> bool:
+        """As in `dW1 + decay * W2`. A weight's penalty has only that weight in its slope."""
+        network = self._network
+        for index in network.parents[node.index] if node.name in ("add", "sub") else ():
+            while self._nodes[index].name in ("mul", "truediv"):
+                varying = network.varies.intersection(network.parents[index])
+                if len(varying) != 1:
+                    break
+                (index,) = varying
+            if index in network.weights and not network.weights[index] & block.bit:
+                return True
+        return False
 
     def _is_activation(self, index: int) -> bool:
         return not self._network.sums.isdisjoint(self._network.ancestors([index]))

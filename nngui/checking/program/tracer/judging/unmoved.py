@@ -71,10 +71,17 @@ def _looks_like_weights(network: Network, node: Node, at: int) -> bool:
         return False
     if beside in network.varies:
         return bool(ref.shape) or node.name == "mul"
+    if node.name == "mul" and _in_place_of_weights(network, node, at):
+        return True
     named = [bool(_WEIGHT_NAME.search(_spelling(node, i))) for i in (at, 1 - at)]
     if named[0] != named[1] or node.name == "mul":
         return named[0]
     return beside < 0 or len(network.users[ref.nodes[0].index]) < len(network.users[beside])
+
+
+def _in_place_of_weights(network: Network, node: Node, at: int) -> bool:
+    """Whether, at other turns of its loop, that operand is a weight and the other one never is."""
+    return network.places_of_weights.get(id(node.site)) == {at}
 
 
 def _in_a_sum(network: Network, product: Node) -> bool:
@@ -129,7 +136,8 @@ def _replaced(network: Network, suspect: Suspect) -> Fault | None:
     for statement, time, ref in network.tape.names:
         later = time > suspect.user.index and ref.nodes[0].index > suspect.user.index
         same = stem(statement.target) == stem(suspect.name) and ref.size == suspect.numbers.size
-        if later and same and statement is not suspect.user.site.statement:
+        updates = ref.nodes[0].index in network.update_nodes
+        if later and same and not updates and statement is not suspect.user.site.statement:
             text = f"`{statement.target}` is replaced here, rather than moved by its gradient."
             return Fault(Cause.STEP, statement.place, text)
     return None
