@@ -176,3 +176,11 @@ def test_a_division_by_the_outputs_is_not_held_to_the_squared_error(check):
     logistic = FLAT.replace("dA2 = A2 - Y", "dA2 = (1 - Y) / (1 - A2) - Y / A2")
     unbounded = logistic.replace("sigmoid(Z2)", "Z2 + 2").replace(" * sigmoid_slope(A2)", "")
     assert check(unbounded.replace("loss = np", "# np")).verdict == "inconclusive"
+
+
+def test_a_dropout_mask_that_backprop_leaves_out_is_named(check):
+    dropout = "H = sigmoid(Z1)\n    A1 = H * (rng.random(H.shape) < 0.8)"
+    text = FLAT.replace("A1 = sigmoid(Z1)", dropout)
+    found = check(text.replace("dA1 * sigmoid_slope(A1)", "dZ2 @ W2.T * H * (1 - H)"))
+    assert "dropout's mask is left out" in found.diagnosis
+    assert "though an earlier part of this line is" in found.diagnosis

@@ -262,7 +262,7 @@ class Network:
         counts, names = Counter(spelled.values()), dict[Block, str]()
         layers = Counter((name, block.layer) for block, name in spelled.items())
         for block, name in spelled.items():
-            size = f", {block.old.size} numbers" if layers[name, block.layer] > 1 else ""
+            size = f", size {block.old.size}" if layers[name, block.layer] > 1 else ""
             names[block] = f"{name} (layer {block.layer}{size})" if counts[name] > 1 else name
         return names
 

@@ -115,7 +115,7 @@ class Trial:
             steps = f"{self.steps} steps" if self.steps > 1 else "1 step"
             found.notes.append(
                 f"Judged on {steps} of the loop in {self._loop.words()}, with weights of nngui's "
-                "choosing. Any network that is trained after it was not."
+                "choosing. Nothing after that loop was judged."
             )
         if fault:
             found.verdict, found.cause, found.summary = FAIL, fault.cause, _summary(blocks)

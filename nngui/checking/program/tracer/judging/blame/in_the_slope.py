@@ -130,6 +130,17 @@ class _Slope:
         text += f" A factor {self._slope} is missing."
         return Fault(Cause.NO_SLOPE, line.place, text, before)
 
+    def _is_dropped_out(self) -> bool:
+        """Whether the last right value is the slope of activations times a fixed array."""
+        trail = self._trail
+        scaled = (trail.nodes[index] for index in trail.evidence.slope_of(self._right))
+        return any(
+            ref.shape and ref.nodes[0].index not in self._network.varies
+            for node in scaled
+            if node.name == "mul"
+            for ref in node.refs
+        )
+
     def _wrong_factor(self, user: Node, factor: Node) -> Fault:
         """The mistake is in the line that uses the factor, or in the function that makes it."""
         trail = self._trail
@@ -137,7 +148,8 @@ class _Slope:
             if handed.returns and handed.only_renames and when > self._right.index:
                 return self._not_the_derivative(handed.place, user)
         if self._is_forward_value(factor) or factor.site.statement is user.site.statement:
-            why = f"The factor {self._slope} is wrong."
+            mask = ", or dropout's mask is left out" if self._is_dropped_out() else ""
+            why = f"The factor {self._slope} is wrong{mask}."
             return trail.fault(Cause.WRONG_SLOPE, user.site.place, why)
         if not self._is_misapplied(factor):
             return self._not_the_derivative(factor.site.place, user)

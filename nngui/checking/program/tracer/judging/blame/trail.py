@@ -103,8 +103,10 @@ class Trail:
 
     def mention(self, node: Node, beside: Place) -> str:
         """Such as "`dA1` on line 40"."""
-        name = self.network.name_of(node.index) or "the value"
-        return f"{name} on {self.where_named(node).words(beside)}"
+        name, place = self.network.name_of(node.index), self.where_named(node)
+        if not name and place == beside:
+            return "an earlier part of this line"
+        return f"{name or 'the value'} on {place.words(beside)}"
 
     def fault(self, cause: Cause, place: Place, why: str, wrong: str = "") -> Fault:
         """With the usual opening: what is `wrong`, and what was still right."""
