@@ -67,7 +67,7 @@ class Recovery:
         self._interval: float = _SECONDS
         self._restored: list[Path] = []
 
-    # Keeping this session's work
+    # Keeping unsaved work
 
     def keep_up(self) -> None:
         """Write the file a few seconds after a change, and remove it once all is saved."""

@@ -10,126 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from .function_names import COPIES, IN_PLACE, LEFT_ALONE, MAKES_NEW, MOVES, SECOND_DATA
 from .operations import Recorder, is_frame, plain
 from .shadows import FLOATS, NUMBERS, holds_floats, is_array
 from .sites import Site
 
 Function = Callable[..., Any]
 
-_COPIES = frozenset(
-    [
-        "array",
-        "asarray",
-        "asanyarray",
-        "ascontiguousarray",
-        "asfarray",
-        "copy",
-        "astype",
-        "tolist",
-        "to_list",
-        "item",
-        "float",
-        "float32",
-        "float64",
-        "float128",
-        "longdouble",
-        "double",
-        "matrix",
-        "asmatrix",
-        "mat",
-        "to_numpy",
-        "getA",
-        "getA1",
-        "DataFrame",
-        "Series",
-    ]
-)
-_MOVES = frozenset(
-    [
-        "reshape",
-        "ravel",
-        "flatten",
-        "transpose",
-        "squeeze",
-        "expand_dims",
-        "concatenate",
-        "vstack",
-        "hstack",
-        "dstack",
-        "stack",
-        "column_stack",
-        "row_stack",
-        "tile",
-        "repeat",
-        "diag",
-        "diagflat",
-        "diagonal",
-        "atleast_1d",
-        "atleast_2d",
-        "delete",
-        "take",
-        "take_along_axis",
-        "swapaxes",
-        "moveaxis",
-        "flip",
-        "flipud",
-        "fliplr",
-        "roll",
-        "pad",
-        "broadcast_to",
-        "resize",
-        "triu",
-        "tril",
-        "split",
-        "hsplit",
-        "vsplit",
-        "array_split",
-        "choose",
-    ]
-)
-_SECOND_DATA = {"append": 1, "insert": 2}
-"""Moves that have more numbers in another argument, and which."""
-_MAKES_NEW = frozenset(
-    [
-        "zeros",
-        "ones",
-        "empty",
-        "full",
-        "zeros_like",
-        "ones_like",
-        "empty_like",
-        "full_like",
-        "eye",
-        "identity",
-        "arange",
-        "linspace",
-    ]
-)
-_LEFT_ALONE = frozenset(
-    [
-        "shape",
-        "size",
-        "ndim",
-        "fill",
-        "shuffle",
-        "save",
-        "savez",
-        "savez_compressed",
-        "savetxt",
-        "dump",
-        "dumps",
-        "tofile",
-        "seterr",
-        "errstate",
-        "set_printoptions",
-        "isscalar",
-        "vectorize",
-        "array_str",
-        "array2string",
-        "seed",
-    ]
-)
-_IN_PLACE = ("fill_diagonal", "copyto", "put", "putmask", "place", "put_along_axis")
 _REPEATABLE = ("numpy", "math", "scipy", "_operator")
 _LOOPS_OVER_ARGUMENTS = (zip, enumerate, list, tuple, reversed, sorted, iter)
 
@@ -142,7 +29,7 @@ def watched(recorder: Recorder, site: Site, function: Any, own: Collection[str])
     if isinstance(function, np.vectorize):
         return functools.partial(_vectorized, recorder, site, function, own)
     name, owner = getattr(function, "__name__", None), getattr(function, "__self__", None)
-    if not isinstance(name, str) or name in _LEFT_ALONE:
+    if not isinstance(name, str) or name in LEFT_ALONE:
         return function
     if is_array(owner) or isinstance(owner, np.floating) or is_frame(owner):
         return functools.partial(_method, recorder, site, name, function, owner)
@@ -157,7 +44,7 @@ def watched(recorder: Recorder, site: Site, function: Any, own: Collection[str])
     if (
         module in own
         or package == "builtins"
-        or (isinstance(function, type) and name not in _COPIES)
+        or (isinstance(function, type) and name not in COPIES)
     ):
         return function
     repeatable = package in _REPEATABLE and "random" not in f"{module}{type(owner).__module__}"
@@ -167,7 +54,7 @@ def watched(recorder: Recorder, site: Site, function: Any, own: Collection[str])
         site,
         name,
         function,
-        repeatable or function is copy.copy or name in _COPIES,
+        repeatable or function is copy.copy or name in COPIES,
     )
 
 
@@ -182,15 +69,15 @@ def _call(
     **options: Any,
 ) -> Any:
     run = functools.partial(function, *arguments, **options)
-    if not repeatable or name in _MAKES_NEW or not arguments:
-        known = () if name in _MAKES_NEW else (*arguments, *options.values())
+    if not repeatable or name in MAKES_NEW or not arguments:
+        known = () if name in MAKES_NEW else (*arguments, *options.values())
         inputs = tuple(each for each in known if _is_on_tape(recorder, each))
         return recorder.apply(site, name, None, inputs, {}, run)
     if name == "apply_along_axis":
         return run()
-    if name in _COPIES or name in _MOVES or name in _SECOND_DATA:
+    if name in COPIES or name in MOVES or name in SECOND_DATA:
         return _rearranged(recorder, site, name, function, arguments, options, run())
-    if (name in _IN_PLACE or name.endswith(".at")) and is_array(arguments[0]):
+    if (name in IN_PLACE or name.endswith(".at")) and is_array(arguments[0]):
         return _in_place(recorder, site, name, function, arguments, options)
     if is_array(options.get("out")):
         recorder.shadows.before_change(options["out"])
@@ -249,7 +136,7 @@ def _method(
     def on_array(array: Any, *others: Any, **its_options: Any) -> Any:
         return getattr(np.asarray(array), name)(*others, **its_options)
 
-    if name in _COPIES or name in _MOVES:
+    if name in COPIES or name in MOVES:
         return _rearranged(recorder, site, name, on_array, (owner, *arguments), options, run())
     if is_frame(owner) and name in ("sum", "mean", "max", "min") and not arguments:
         options = {"axis": 0, **options}
@@ -277,13 +164,13 @@ def _rearranged(
         arguments = (data, *others)
     rest = {key: value for key, value in options.items() if key != "dtype"}
     try:
-        if name in _SECOND_DATA and len(arguments) > (at := _SECOND_DATA[name]):
+        if name in SECOND_DATA and len(arguments) > (at := SECOND_DATA[name]):
             recorder.move(
                 (plain(data), plain(arguments[at])),
                 result,
                 lambda slots: function(slots[0], *others[: at - 1], slots[1], *others[at:], **rest),
             )
-        elif name in _COPIES and not (name == "item" and others):
+        elif name in COPIES and not (name == "item" and others):
             recorder.copy(data, result)
         else:
             recorder.move(data, result, lambda slots: function(slots, *others, **rest))
