@@ -184,3 +184,9 @@ def test_a_dropout_mask_that_backprop_leaves_out_is_named(check):
     found = check(text.replace("dA1 * sigmoid_slope(A1)", "dZ2 @ W2.T * H * (1 - H)"))
     assert "dropout's mask is left out" in found.diagnosis
     assert "though an earlier part of this line is" in found.diagnosis
+
+
+def test_weights_that_one_line_updates_are_named_as_the_forward_pass_spells_them(check):
+    loop = "    for p, g in ((W1, dW1), (b1, db1), (W2, dW2), (b2, db2)):\n        p -= rate * g\n"
+    found = check(FLAT[: FLAT.index("    W2 -=")] + loop)
+    assert [each.name for each in found.blocks] == ["W1", "b1", "W2", "b2"]

@@ -253,18 +253,37 @@ class Network:
 
     @cached_property
     def block_names(self) -> dict[Block, str]:
-        """As the update spells it, with the layer where one line updates several."""
+        """As the update spells it. Where one line updates several, as the forward pass does."""
         spelled = {}
         for block in self.blocks:
             site = block.node.site
             plain = site.statement.target and not site.statement.target.startswith("(")
             spelled[block] = site.statement.target if plain else (site.operands or ("weights",))[0]
+        forward = {block: self._spelled_when_used(block) for block in self.blocks}
+        updates, uses = Counter(spelled.values()), Counter(forward.values())
+        for block, name in forward.items():
+            if name and uses[name] == 1 and updates[spelled[block]] > 1:
+                spelled[block] = name
         counts, names = Counter(spelled.values()), dict[Block, str]()
         layers = Counter((name, block.layer) for block, name in spelled.items())
         for block, name in spelled.items():
             size = f", size {block.old.size}" if layers[name, block.layer] > 1 else ""
             names[block] = f"{name} (layer {block.layer}{size})" if counts[name] > 1 else name
         return names
+
+    def _spelled_when_used(self, block: Block) -> str:
+        """Nothing for a block of many single numbers, since one of them does not name the rest."""
+        user = self.first_user(block.old)
+        for at, each in enumerate(user.arguments[:2] if len(block.updates) == 1 else ()):
+            if isinstance(each, Ref) and each.nodes == block.old.nodes:
+                return spelling_of(user, at).removesuffix(".T")
+        return ""
+
+
+def spelling_of(node: Node, at: int) -> str:
+    """How the program spells one of a node's two operands, if that is known."""
+    operands = node.site.operands[-2:]
+    return operands[at] if len(operands) == 2 else ""
 
 
 def _spread_out(old: Ref, new: Node) -> Array:

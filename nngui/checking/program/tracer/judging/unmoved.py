@@ -11,7 +11,7 @@ from ..findings import Cause
 from ..recording.tape import LARGE, Gather, Node, Ref
 from .evidence import Evidence
 from .fault import Fault, short_loop
-from .network import Block, Network
+from .network import Block, Network, spelling_of
 from .updates import MATRIX_PRODUCTS, PRODUCTS, SUMS
 
 _MOST_SUSPECTS = 200
@@ -39,13 +39,8 @@ def suspects_in(network: Network) -> list[Suspect]:
                     still = [slot for slot in ref.slots().ravel().tolist() if slot not in updated]
                     if still:
                         numbers = Gather(network.tape.nodes, np.array(still))
-                        found.append(Suspect(node, _spelling(node, at), numbers))
+                        found.append(Suspect(node, spelling_of(node, at) or "a weight", numbers))
     return found[:: 1 + len(found) // _MOST_SUSPECTS]
-
-
-def _spelling(node: Node, at: int) -> str:
-    operands = node.site.operands[-2:]
-    return operands[at] if len(operands) == 2 else "a weight"
 
 
 def _looks_like_weights(network: Network, node: Node, at: int) -> bool:
@@ -73,7 +68,7 @@ def _looks_like_weights(network: Network, node: Node, at: int) -> bool:
         return bool(ref.shape) or node.name == "mul"
     if node.name == "mul" and _in_place_of_weights(network, node, at):
         return True
-    named = [bool(_WEIGHT_NAME.search(_spelling(node, i))) for i in (at, 1 - at)]
+    named = [bool(_WEIGHT_NAME.search(spelling_of(node, i) or "a weight")) for i in (at, 1 - at)]
     if named[0] != named[1] or node.name == "mul":
         return named[0]
     return beside < 0 or len(network.users[ref.nodes[0].index]) < len(network.users[beside])
